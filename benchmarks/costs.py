@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parents[1]
 FOUR_TARGETS = [f"-gencode=arch=compute_{arch},code=sm_{arch}" for arch in (75, 80, 86, 90)]
 HEADER = "#include <cuguard/cuguard.hpp>\n"
 HEADER_ONLY_BUDGET = 10.1  # billions of compiler instructions, for one target
+CALLS = ROOT / "benchmarks/hooked_calls.cpp"
 PARTS = ("header", "light_header", "site", "launch", "call")
 SEPARATE = "-DCUGUARD_SEPARATE_COMPILATION"
 AUTOMATIC = "-Xcompiler=-include,cuguard/auto.hpp"
@@ -213,25 +214,38 @@ class Bench:
                 figure, f"{baseline:.0f}", f"{guarded:.0f}", f"{added:+.0f}", added <= limit, f"+{limit}"
             )
 
+    def compile_host(self, *words: str | Path) -> None:
+        build = ["nvcc", "-std=c++17", "-O2", "-cudart=shared", f"-I{ROOT / 'include'}"]
+        subprocess.run([*build, "-Wno-deprecated-declarations", *words], check=True, cwd=self.scratch)
+
+    def instructions_per_call(self, *words: str) -> dict[str, int]:
+        self.compile_host(CALLS, *words, "-Xlinker=--no-as-needed", "-L.", "-lruntime", "-o", "calls")
+        with tempfile.TemporaryDirectory() as counts:
+            count = ["--tool=callgrind", "--dump-before=lap", f"--callgrind-out-file={counts}/lap"]
+            command = ["env", f"LD_LIBRARY_PATH={self.simulator}:.", "valgrind", "-q", *count, "./calls"]
+            names = subprocess.check_output(command, cwd=self.scratch, text=True).split()
+            return {
+                name: int(Path(f"{counts}/lap.{2 * number}").read_text().rpartition("totals:")[2])
+                for number, name in enumerate(names, 1)
+            }
+
     def call_cost(self) -> None:
         """Under cuguard::auto, whose definitions are optimised whatever the program's flags."""
-        source, compiled = ROOT / "cmake/cuguard-definitions.cpp", self.scratch / "definitions.o"
-        build = ["nvcc", "-std=c++17", "-O2", "-Xcompiler=-fPIC", f"-I{ROOT / 'include'}", "-c"]
-        subprocess.run([*build, source, "-o", compiled], check=True)
-        program = (ROOT / "benchmarks/hooked_calls.cu").read_text()
-        names = re.findall(r'\{"(\w+)",', program)
-        counts = []
-        for flags in ([], [SEPARATE, AUTOMATIC, str(compiled)]):
-            self.compile(program, "loop", "-arch=sm_80", "-cudart", "shared", *flags)
-            counts.append(
-                [(self.instructions(600, name) - self.instructions(100, name)) / 500 for name in names]
-            )
-        for name, bare, guarded in zip(names, *counts, strict=True):
-            figure, added = f"Host instructions per `{name}`", guarded - bare
-            # A hook must pass on what the caller has put on the stack: the arguments after the sixth.
-            limit = 20 if name == "cudaMemcpy2DAsync" else 15
+        self.compile_host(CALLS, "-DAS_RUNTIME", "-Xcompiler=-fPIC", "-shared", "-o", "libruntime.so")
+        self.compile_host(ROOT / "cmake/cuguard-definitions.cpp", "-Xcompiler=-fPIC", "-c", "-o", "hooks.o")
+        bare = self.instructions_per_call()
+        for policy in ("", "throw", "exit", "abort"):
+            flags = [f"-DCUGUARD_ON_ERROR={policy}"] if policy else []
+            guarded = self.instructions_per_call(SEPARATE, AUTOMATIC, "hooks.o", *flags)
+            added = {name: guarded[name] - bare[name] for name in bare}
+            least, most = min(added.values()), max(added, key=added.__getitem__)
             self.row(
-                figure, f"{bare:.0f}", f"{guarded:.0f}", f"{added:+.0f}", round(added) <= limit, f"+{limit}"
+                f"Host instructions added to each of {len(added)} calls {' '.join(flags)}".strip(),
+                f"{bare[most]} for `{most}`",
+                f"{guarded[most]}",
+                f"+{least} to +{added[most]}",
+                least > 0 and added[most] <= 15,
+                "+15",
             )
 
 

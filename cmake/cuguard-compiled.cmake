@@ -29,7 +29,9 @@ function(_cuguard_include_first target header)
   # g++ uses a precompiled header only if it comes first, and reads a -Wp option after every -include.
   set(precompiles "$<BOOL:$<TARGET_PROPERTY:PRECOMPILE_HEADERS>$<TARGET_PROPERTY:PRECOMPILE_HEADERS_REUSE_FROM>>")
   set(late "$<$<AND:$<CXX_COMPILER_ID:GNU>,${precompiles}>:-Wp$<COMMA>>")
-  set(in_cpp "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:${late}-include${header}>")
+  # Nothing may precede the first line of a C++20 module, and a target cannot choose among its user's files.
+  set(has_no_modules "$<NOT:$<BOOL:$<TARGET_PROPERTY:CXX_MODULE_SETS>>>")
+  set(in_cpp "$<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>,${has_no_modules}>:${late}-include${header}>")
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
     "$<BUILD_INTERFACE:${with_nvcc};${with_clang};${in_cpp}>")
 endfunction()

@@ -13,6 +13,9 @@
 #elif !defined(__CUDACC__) && !defined(__clang__)
 #include "detail/hot/relabel_calls.hpp"
 #endif
+#if defined(CUGUARD_DETAIL_RENAMES_CALLS)
+#include "detail/hot/own_definitions.hpp"
+#endif
 #endif
 
 #if defined(__CUDACC__) || defined(__CUDA__)
@@ -39,7 +42,7 @@ static __host__ __device__ inline unsigned __cudaPushCallConfiguration(dim3, dim
 
 #if defined(__clang__) && !defined(__NVCC__) && defined(__linux__) && defined(__LP64__) && \
     !defined(CUGUARD_AUTO_LAUNCHES_ONLY)
-#define CUGUARD_DETAIL_REDIRECTS_CALLS
+#define CUGUARD_DETAIL_INCLUDED_HOOKS CUGUARD_DETAIL_THIS_FAMILY
 #endif
 
 #include "detail/hide_macros.hpp"

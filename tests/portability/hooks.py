@@ -80,3 +80,6 @@ def fire_with_clang(folder: Path) -> None:
     for level in ("-O0", "-O2"):
         clang = CUDA_12_0.clang_cuda("-std=c++17", level, "-includecuguard/auto.hpp")
         traced(CUDA_12_0, [*clang, SOURCE, *CUDA_12_0.runtime()], folder)
+    own = ROOT / "tests/scenarios/programs/own_functions.cu"
+    silently([*clang, "-c", own, "-o", folder / "own.o"])
+    expect(" cudaMemset\n" in silently(["nm", "--defined-only", folder / "own.o"]), "a file's own cudaMemset lost its name")

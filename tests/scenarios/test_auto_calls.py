@@ -128,11 +128,11 @@ class Builds(unittest.TestCase):
         )
         nvcc("names.o", "-c", source, WITH_LINES, COMPILED[0])
 
-    def test_a_file_that_defines_a_runtime_function_can_keep_its_calls_to_itself(self):
+    def test_a_file_can_keep_its_calls_to_itself(self):
         source = SCRATCH / "mock.cu"
-        source.write_text('extern "C" cudaError_t cudaMemset(void*, int, size_t) { return cudaSuccess; }\n')
+        source.write_text("cudaError_t clear(void* data) { return cudaMemset(data, 0, 4); }\n")
         compiled = nvcc("mock.o", "-c", source, WITH_LINES, COMPILED[0], "-DCUGUARD_AUTO_LAUNCHES_ONLY")
-        self.assertIn(" T cudaMemset\n", run("nm", compiled).stdout)
+        self.assertIn(" U cudaMemset\n", run("nm", compiled).stdout)
 
     def test_in_c90_the_header_is_empty(self):
         result = run("gcc", "-std=c89", "-xc", "-E", "-P", ROOT / "include/cuguard/auto.hpp")
@@ -153,7 +153,7 @@ class Builds(unittest.TestCase):
 
     @slow
     def test_an_object_built_for_link_time_optimisation_links(self):
-        flags = [WITH_LINES, "-O2", "-Xcompiler=-flto", "-c"]
+        flags = [WITH_LINES, "-O2", "-Xcompiler=-flto", "-include", "iostream", "-c"]  # which has a constructor
         compiled = nvcc("lto.o", PROGRAMS / "unedited.cu", *flags, *SM_80)
         runtime = [f"-L{toolkit_of() / 'lib64'}", "-lcudart"]
         linked = run("g++", "-O2", "-flto", compiled, *runtime, "-o", SCRATCH / "lto")

@@ -43,10 +43,11 @@
 #endif
 
 // nvcc's function that registers a file's GPU code refers to a local label, which -flto puts in its first
-// partition. Our definitions would push the function out of that one, unless g++ meets it before them.
+// partition. Our definitions would push the function out of that one, unless g++ meets it before them and
+// does not merge it with the file's other constructors.
 #if CUGUARD_DETAIL_WITH_DEFINITIONS && CUGUARD_DETAIL_LINUX && defined(__NVCC__) && defined(__CUDACC__) && \
     !defined(__clang__)
-static void __sti____cudaRegisterAll() __attribute__((unused, section(".text.startup")));
+static void __sti____cudaRegisterAll() __attribute__((unused, noinline, section(".text.startup")));
 #endif
 
 // With the static runtime every shared library has a last error of its own. Were our inline functions

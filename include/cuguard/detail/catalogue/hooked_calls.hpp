@@ -92,8 +92,9 @@
   X(F, cudaEventCreateWithFlags, _none, question, cudaEvent_t*, unsigned) \
   X(F, cudaEventElapsedTime, _v2, question, float*, cudaEvent_t, cudaEvent_t) \
   X(F, cudaEventDestroy, _none, question, cudaEvent_t) \
-  X(F, cudaStreamCreate, _none, question, cudaStream_t*) \
-  X(F, cudaStreamCreateWithFlags, _none, question, cudaStream_t*, unsigned) \
+  X(F, cudaStreamCreate, _none, stream_creation, cudaStream_t*) \
+  X(F, cudaStreamCreateWithFlags, _none, stream_creation, cudaStream_t*, unsigned) \
+  X(F, cudaStreamCreateWithPriority, _none, stream_creation, cudaStream_t*, unsigned, int) \
   X(F, cudaStreamDestroy, _none, question, cudaStream_t) \
   X(F, cudaGraphInstantiate, _none, question, cudaGraphExec_t*, cudaGraph_t, unsigned long long) \
   X(F, cudaDeviceReset, _none, question)
@@ -124,6 +125,10 @@
 #define CUGUARD_DETAIL_THIS_FAMILY \
   CUGUARD_DETAIL_HOOK_FAMILY(CUGUARD_DETAIL_LEVEL, CUGUARD_DETAIL_HOOK_ABI, CUGUARD_DETAIL_ON_ERROR)
 #define CUGUARD_DETAIL_HOOK_NAME(family, function) family##_##function
+// For hot/own_definitions.hpp: the family under which nvcc compiles the hooks header-only, and the start of an
+// assembler symbol by which a hook says that it is one.
+#define CUGUARD_DETAIL_INCLUDED_FAMILY CUGUARD_DETAIL_PASTE(CUGUARD_DETAIL_THIS_FAMILY, _included)
+#define CUGUARD_DETAIL_HOOK_MARK ".Lhook_"
 
 // The pragma expands macros, so the hook's name follows suit: -DcudaThreadSynchronize=cudaDeviceSynchronize
 // is common. clang warns of each C++ overload that the pragma leaves alone.

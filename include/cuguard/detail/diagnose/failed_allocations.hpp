@@ -40,8 +40,9 @@ struct failed_allocation {
 class failed_allocations {
  public:
   /// Read without the lock by each allocation that succeeds.
+  static inline bool has_unnoticed;
   __attribute__((always_inline)) static bool any_is_unnoticed() {
-    return __atomic_load_n(&has_unnoticed_, __ATOMIC_RELAXED);
+    return __atomic_load_n(&has_unnoticed, __ATOMIC_RELAXED);
   }
 
   static void add(const failed_allocation& failed) {
@@ -49,19 +50,19 @@ class failed_allocations {
     auto& slots = shared().slots_;
     std::memmove(static_cast<void*>(slots + 1), slots, sizeof slots - sizeof slots[0]);
     slots[0] = failed;
-    if (!failed.is_noticed) __atomic_store_n(&has_unnoticed_, true, __ATOMIC_RELAXED);
+    if (!failed.is_noticed) __atomic_store_n(&has_unnoticed, true, __ATOMIC_RELAXED);
   }
 
   /// `visit` runs under the hooks' lock.
   template <class Visit>
   static void for_each(Visit visit) {
     const hooks_lock lock;
-    bool has_unnoticed = false;
+    bool any = false;
     for (failed_allocation& each : shared().slots_) {
       if (each.status != 0) visit(each);
-      has_unnoticed = has_unnoticed || (each.status != 0 && !each.is_noticed);
+      any = any || (each.status != 0 && !each.is_noticed);
     }
-    __atomic_store_n(&has_unnoticed_, has_unnoticed, __ATOMIC_RELAXED);
+    __atomic_store_n(&has_unnoticed, any, __ATOMIC_RELAXED);
   }
 
   /// The newest that `fits`, and an unhandled one before any other. Its status is 0 if there is none.
@@ -81,7 +82,6 @@ class failed_allocations {
   }
 
   failed_allocation slots_[8];
-  static inline bool has_unnoticed_;
 };
 
 /// Whether two paths come through one function of the program's from different places.

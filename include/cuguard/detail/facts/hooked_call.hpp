@@ -15,6 +15,7 @@ enum class call_role : unsigned char {
   stream_query,
   event_query,
   device_switch,
+  stream_creation,
   capture_start,
   deallocation,
   allocation,         ///< its first size is the bytes

@@ -7,7 +7,8 @@
 #include "../version.hpp"
 
 #if defined(__CUDACC__) && !defined(__CUDA_ARCH__)
-#define CUGUARD_DETAIL_REDIRECTS_CALLS
+#define CUGUARD_DETAIL_RENAMES_CALLS
+#define CUGUARD_DETAIL_INCLUDED_HOOKS CUGUARD_DETAIL_INCLUDED_FAMILY
 // nvcc's last host pass reads this header again, without the program's -D flags. This declaration, which is
 // a macro there, tells it the family.
 struct CUGUARD_DETAIL_THIS_FAMILY;
@@ -17,6 +18,7 @@ void CUGUARD_DETAIL_LAST_PASS(CUGUARD_DETAIL_THIS_FAMILY);
   cuguard_detail_first_pass();           \
   CUGUARD_DETAIL_REDIRECT_CALLS(family) void cuguard_detail_last_pass()
 #elif !defined(__CUDACC__)
+#define CUGUARD_DETAIL_RENAMES_CALLS
 #define CUGUARD_DETAIL_IS_HOOKED true
 CUGUARD_DETAIL_REDIRECT_CALLS(CUGUARD_DETAIL_THIS_FAMILY)
 #endif

@@ -8,6 +8,7 @@
 
 #include "../restore_macros.hpp"
 
+#define CUGUARD_DETAIL_RENAMES_CALLS
 #undef CUGUARD_DETAIL_IS_HOOKED
 #define CUGUARD_DETAIL_IS_HOOKED true
 

@@ -42,6 +42,9 @@ class suspect_list {
   }
 
   void note_capture_start() {
+#if defined(__GNUC__)
+    if (__builtin_expect(captured_to_ != 0, 0)) return;  // or g++ jumps to the store and back
+#endif
     if (captured_to_ == 0) captured_after_ = launches_;
   }
   void note_capture_end() { captured_to_ = launches_; }

@@ -146,18 +146,21 @@ struct sanitized_call {
   }
 };
 
+CUGUARD_DETAIL_END_HOT
+
+#define CUGUARD_DETAIL_SANITIZED(...) CUGUARD_DETAIL_PLAIN_HOOK(sanitized_call, __VA_ARGS__)
+
+// Beside what they call, optimising these would gain nothing but time to compile.
+CUGUARD_DETAIL_BEGIN_UNOPTIMISED
+CUGUARD_DETAIL_BEGIN_HOT
+
 // NOLINTBEGIN(misc-definitions-in-headers)
 #if defined(CUGUARD_SEPARATE_COMPILATION) || defined(CUGUARD_DETAIL_SANITIZER_LIBRARY)
-#if !defined(CUGUARD_DETAIL_SECOND_COPY)
-CUGUARD_DETAIL_DEFINE_ALL_HOOKS(cuguard_sanitize, usual_abi, sanitized_call)
-#endif
-#if defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
-CUGUARD_DETAIL_DEFINE_ALL_HOOKS(cuguard_sanitize, old_abi, sanitized_call)
-#endif
-#elif defined(CUGUARD_DETAIL_REDIRECTS_CALLS)
-CUGUARD_DETAIL_DEFINE_HOOKS(cuguard_sanitize, CUGUARD_DETAIL_HOOK_ABI, sanitized_call,
-                            CUGUARD_DETAIL_ON_ERROR)
+CUGUARD_DETAIL_DEFINE_COMPILED_HOOKS(cuguard_sanitize, CUGUARD_DETAIL_SANITIZED)
+#elif defined(CUGUARD_DETAIL_INCLUDED_HOOKS)
+CUGUARD_DETAIL_DEFINE_HOOKS(CUGUARD_DETAIL_INCLUDED_HOOKS, CUGUARD_DETAIL_SANITIZED, CUGUARD_DETAIL_ON_ERROR)
 #endif
 // NOLINTEND(misc-definitions-in-headers)
 
 CUGUARD_DETAIL_END_HOT
+CUGUARD_DETAIL_END_UNOPTIMISED

@@ -1,0 +1,68 @@
+"""A guarded file that defines a runtime function itself, and what the hooks do with many arguments."""
+
+import re
+import shutil
+import unittest
+
+from support import COMPILED, FOR_SIMULATOR, PROGRAMS, SCRATCH, nvcc, run, simulate, slow, toolkit_libraries
+from test_auto import WITH_LINES
+from test_auto_calls import IN_CPP, INCLUDES
+
+SOURCE = PROGRAMS / "own_functions.cu"
+FAILED = [
+    "cudaMemcpy2D(0x10, 20, 0x30, 40, 5, 6, cudaMemcpyDeviceToDevice)",
+    "cudaMemcpy2DToArrayAsync(0x10, 2, 3, 0x40, 50, 7, 6, cudaMemcpyHostToDevice, 0x90)",
+    "cudaMemset3DAsync({0x10, 20}, -5, {7, 6, 8}, 0x90)",
+]
+
+
+class Case(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.unguarded = nvcc("unguarded.o", "-c", PROGRAMS / "own_functions_unguarded.cpp")
+        cls.expected = simulate(cls.link("g++", *INCLUDES, "-xc++", SOURCE, "-xnone")).stdout
+
+    @classmethod
+    def link(cls, *words):
+        libraries = [COMPILED[1], f"-L{toolkit_libraries()}", "-lcudart", "-ldl", "-rdynamic"]
+        result = run(*words, cls.unguarded, *libraries, "-o", SCRATCH / "program", cwd=SCRATCH)
+        assert (result.returncode, result.stderr) == (0, ""), result.stderr
+        return SCRATCH / "program"
+
+    def with_nvcc(self, *flags):
+        return nvcc("program", SOURCE, self.unguarded, WITH_LINES, *FOR_SIMULATOR, *flags)
+
+    def assert_as_without_and_reported(self, program):
+        result = simulate(program)
+        self.assertEqual(re.findall(r"own memset (\d)", self.expected), list("1234"))
+        self.assertEqual((result.returncode, result.stdout), (0, self.expected))
+        self.assertEqual(re.findall(r"(?m)^  call +(.*)", result.stderr), FAILED)
+        self.assertEqual(re.findall(r"(?m)^  in +(.*)", result.stderr), ["main"] * 3)
+
+
+class OwnFunctions(Case):
+    def test_in_a_cpp_file(self):
+        for flags in (["-O0"], ["-O2", "-includecuda_runtime.h"], ["-O3", "-fPIC"]):
+            with self.subTest(flags):
+                self.assert_as_without_and_reported(self.link("g++", *flags, *IN_CPP, "-xc++", SOURCE, "-xnone"))
+
+    def test_header_only(self):
+        self.assert_as_without_and_reported(self.with_nvcc("-O2"))
+
+
+@slow
+class OtherBuilds(Case):
+    def test_with_nvcc(self):
+        instrumented = "-Xcompiler=-fstack-protector-all,-finstrument-functions,-fcf-protection,-masm=intel"
+        for flags in (COMPILED, ["-O0", instrumented]):
+            with self.subTest(flags):
+                self.assert_as_without_and_reported(self.with_nvcc(*flags))
+
+    @unittest.skipUnless(shutil.which("clang++-19"), "needs clang")
+    def test_with_clang(self):
+        self.assert_as_without_and_reported(self.link("clang++-19", "-O2", *IN_CPP, "-xc++", SOURCE, "-xnone"))
+        self.assert_as_without_and_reported(self.with_nvcc("-O2", "-ccbin=clang++-19"))
+
+
+if __name__ == "__main__":
+    unittest.main()
