@@ -21,10 +21,12 @@ extern "C" __attribute__((noinline)) void lap() { __asm__ volatile(""); }
 template <auto Function, class... Parameters>
 void measure(const char* name, cudaError_t (*)(Parameters...)) {
   std::puts(name);
+  // NOLINTBEGIN(bugprone-invalid-enum-default-initialization): no function reads its arguments.
   Function(Parameters{}...);
   lap();
   Function(Parameters{}...);
   lap();
+  // NOLINTEND(bugprone-invalid-enum-default-initialization)
 }
 
 int main() {

@@ -82,4 +82,7 @@ def fire_with_clang(folder: Path) -> None:
         traced(CUDA_12_0, [*clang, SOURCE, *CUDA_12_0.runtime()], folder)
     own = ROOT / "tests/scenarios/programs/own_functions.cu"
     silently([*clang, "-c", own, "-o", folder / "own.o"])
-    expect(" cudaMemset\n" in silently(["nm", "--defined-only", folder / "own.o"]), "a file's own cudaMemset lost its name")
+    expect(
+        " cudaMemset\n" in silently(["nm", "--defined-only", folder / "own.o"]),
+        "a file's own cudaMemset lost its name",
+    )

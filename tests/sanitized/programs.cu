@@ -6,6 +6,7 @@
 #include "memory_bugs.cuh"
 #include "surroundings.cuh"
 #include "value_bugs.cuh"
+#include "waiting.cuh"
 
 int main(int argc, char** argv) {
   const auto found = argc > 1 ? programs().find(argv[1]) : programs().end();

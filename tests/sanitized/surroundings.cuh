@@ -100,29 +100,6 @@ PROGRAM(capture) {
   show(y);
 }
 
-__global__ void serve(float* progress) {
-  if (this_index() == 0) *progress = 1;
-}
-
-// As a persistent kernel's host polls it. On a GPU a scan in front of the copy would wait for ever.
-PROGRAM(polling) {
-  constexpr std::size_t shared_bytes = 48UL << 10;
-  float* progress = upload(ramp<float>(0, 1));
-  float seen = -1;
-  int resident = 0;
-  int multiprocessors = 0;
-  cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, serve, 32, shared_bytes);
-  cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, 0);
-  serve<<<static_cast<unsigned>(resident * multiprocessors), 32, shared_bytes, new_stream()>>>(progress);
-  cudaStream_t beside = new_stream();
-  const long launches = sim::count("launches");
-  cudaMemcpyAsync(&seen, progress, sizeof seen, cudaMemcpyDeviceToHost, beside);
-  cudaStreamSynchronize(beside);
-  std::printf("%g, after %ld kernels\n", static_cast<double>(seen), sim::count("launches") - launches);
-  cudaDeviceSynchronize();
-  show(progress, 1);
-}
-
 // Another file frees the buffer, and allocates a larger one at its address.
 PROGRAM(address_comes_back) {
   float* first = upload(ramp<float>(5, 8));
@@ -150,16 +127,64 @@ PROGRAM(all_memory) {
   std::printf("%d\n", cudaMalloc(&x, total));
 }
 
-// It shares the free memory out among four buffers. The bug is to ask a file that is not sanitized.
+// It shares out the memory that is said to be free.
 PROGRAM(shares_of_memory) {
   std::size_t free_bytes = 0;
   std::size_t total = 0;
   cudaMemGetInfo(&free_bytes, &total);
-  if (bug) free_bytes = library::free_memory();
   for (int i = 0; i < 4; ++i) {
     void* share = nullptr;
     std::printf("%d\n", cudaMalloc(&share, free_bytes / 4));
   }
+}
+
+/// Four buffers fill the GPU to its last byte, and `allocate` makes the last of them, again and again.
+template <class Allocate, class Release>
+void fit_exactly(bool bug, Allocate allocate, Release release) {
+  const std::size_t bytes = library::free_memory() / 4;
+  void* share = nullptr;
+  for (int i = 0; i < 3; ++i) std::printf("%d\n", cudaMalloc(&share, bytes));
+  for (int round = 0; round < 5; ++round) {
+    std::printf("%d\n", allocate(&share, bytes));
+    float* last = reinterpret_cast<float*>(static_cast<char*>(share) + bytes) - count;
+    set_all<<<blocks, threads>>>(last, 2.0F, bug ? count + 1 : count);
+    show(last);
+    void* too_much = nullptr;
+    std::printf("%d\n", cudaMalloc(&too_much, 3 * bytes));
+    cudaGetLastError();
+    std::printf("%d\n", release(share));
+    cudaDeviceSynchronize();
+  }
+}
+
+PROGRAM(exact_fit) {
+  fit_exactly(
+      bug, [](void** made, std::size_t bytes) { return cudaMalloc(made, bytes); }, cudaFree);
+}
+
+PROGRAM(exact_fit_in_rows) {
+  const auto allocate = [](void** made, std::size_t bytes) {
+    std::size_t pitch = 0;
+    const cudaError_t status = cudaMallocPitch(made, &pitch, 4096, bytes / 4096);
+    std::printf("pitch %zu\n", pitch);
+    return status;
+  };
+  fit_exactly(bug, allocate, cudaFree);
+}
+
+PROGRAM(exact_fit_in_pool) {
+  fit_exactly(
+      bug, [](void** made, std::size_t bytes) { return cudaMallocAsync(made, bytes, nullptr); },
+      [](void* made) { return cudaFreeAsync(made, nullptr); });
+}
+
+// It takes pieces until there is none left, and must not get fewer, nor go on for ever.
+PROGRAM(until_full) {
+  constexpr std::size_t piece_bytes = 64UL << 10;
+  const std::size_t expected = library::free_memory() / piece_bytes;
+  std::size_t pieces = 0;
+  for (void* piece = nullptr; cudaMalloc(&piece, piece_bytes) == cudaSuccess;) ++pieces;
+  std::printf("%d\n", pieces >= expected && pieces < 2 * expected);
 }
 
 // As if its kernels filled the GPU and waited for the host.

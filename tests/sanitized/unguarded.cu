@@ -8,6 +8,17 @@ __global__ void divide_each(float* x, float divisor, int n) {
 
 void divide(float* x, float divisor, int n) { divide_each<<<1, 64>>>(x, divisor, n); }
 
+__global__ void await_flag(const volatile int* flag) {
+  while (blockIdx.x == 0 && *flag == 0) {
+  }
+}
+
+void occupy(unsigned blocks, std::size_t shared_bytes, const int* flag, cudaStream_t stream) {
+  cudaFuncSetAttribute(await_flag, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                       static_cast<int>(shared_bytes));
+  await_flag<<<blocks, 1, shared_bytes, stream>>>(flag);
+}
+
 void* allocate(std::size_t bytes) {
   void* pointer = nullptr;
   cudaMalloc(&pointer, bytes);

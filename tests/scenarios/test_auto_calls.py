@@ -153,7 +153,14 @@ class Builds(unittest.TestCase):
 
     @slow
     def test_an_object_built_for_link_time_optimisation_links(self):
-        flags = [WITH_LINES, "-O2", "-Xcompiler=-flto", "-include", "iostream", "-c"]  # which has a constructor
+        flags = [
+            WITH_LINES,
+            "-O2",
+            "-Xcompiler=-flto",
+            "-include",
+            "iostream",
+            "-c",
+        ]  # which has a constructor
         compiled = nvcc("lto.o", PROGRAMS / "unedited.cu", *flags, *SM_80)
         runtime = [f"-L{toolkit_of() / 'lib64'}", "-lcudart"]
         linked = run("g++", "-O2", "-flto", compiled, *runtime, "-o", SCRATCH / "lto")

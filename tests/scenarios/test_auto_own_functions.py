@@ -44,7 +44,9 @@ class OwnFunctions(Case):
     def test_in_a_cpp_file(self):
         for flags in (["-O0"], ["-O2", "-includecuda_runtime.h"], ["-O3", "-fPIC"]):
             with self.subTest(flags):
-                self.assert_as_without_and_reported(self.link("g++", *flags, *IN_CPP, "-xc++", SOURCE, "-xnone"))
+                self.assert_as_without_and_reported(
+                    self.link("g++", *flags, *IN_CPP, "-xc++", SOURCE, "-xnone")
+                )
 
     def test_header_only(self):
         self.assert_as_without_and_reported(self.with_nvcc("-O2"))
@@ -60,7 +62,9 @@ class OtherBuilds(Case):
 
     @unittest.skipUnless(shutil.which("clang++-19"), "needs clang")
     def test_with_clang(self):
-        self.assert_as_without_and_reported(self.link("clang++-19", "-O2", *IN_CPP, "-xc++", SOURCE, "-xnone"))
+        self.assert_as_without_and_reported(
+            self.link("clang++-19", "-O2", *IN_CPP, "-xc++", SOURCE, "-xnone")
+        )
         self.assert_as_without_and_reported(self.with_nvcc("-O2", "-ccbin=clang++-19"))
 
 

@@ -3,9 +3,10 @@
 import json
 import re
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 
 from shown import blocks, without_rows
-from support import BUILD, ROOT, SCRATCH, simulate
+from support import BUILD, ROOT, SCRATCH, simulate, slow
 
 SANITIZED = BUILD / "tests/sanitized_programs"
 PLAIN = BUILD / "tests/plain_programs"
@@ -105,8 +106,17 @@ LIMITED = {
     "capture": "in a graph",
     "address_comes_back": "did not see allocated",
     "all_memory": "no room",
-    "polling": "fills the GPU",
 }
+EXACT_FITS = ["exact_fit", "exact_fit_in_rows", "exact_fit_in_pool"]
+WAITING = [
+    "handshake",
+    "little_room",
+    "three_in_turn",
+    "shared_queue",
+    "released_by_copy",
+    "released_by_host",
+    "unseen_waiter",
+]
 
 
 class Case(unittest.TestCase):
@@ -134,7 +144,8 @@ class Case(unittest.TestCase):
 
 class SeededBugs(Case):
     def test_each_program_is_in_a_table(self):
-        listed = [*NANS, *OVERRUNS, *UNINITIALISED, *OTHER_BUGS, *LIMITED, "busy_gpu", "shares_of_memory"]
+        listed = [*NANS, *OVERRUNS, *UNINITIALISED, *OTHER_BUGS, *LIMITED, *EXACT_FITS, *WAITING]
+        listed += ["busy_gpu", "shares_of_memory", "until_full", "large_grids"]
         self.assertCountEqual(simulate(PLAIN).stdout.split(), listed)
 
     def test_a_nan_or_an_overrun_is_reported_once_with_its_kernel(self):
@@ -210,16 +221,9 @@ class CorrectTwins(Case):
                 self.assertIn(words, found[0]["summary"])
                 self.assert_unharmed(result, program)
 
-    def test_the_memory_that_is_said_to_be_free_can_be_had_and_a_shortage_is_owned_up_to(self):
-        machine = "memory=8"
-        result, found = self.sanitize("shares_of_memory", machine=machine)
-        self.assertEqual((result.stdout, found), ("0\n0\n0\n0\nlast error 0\n", []))
-        _, found = self.sanitize("shares_of_memory", "bug", machine=machine)
-        self.assertIn("the memory that the sanitizer uses", found[0]["summary"])
-
     def test_a_gpu_that_is_too_busy_for_a_fill_does_not_hold_the_program_up(self):
         result, found = self.sanitize("busy_gpu")
-        self.assertEqual([each["id"] for each in found], ["sanitize.limited"])
+        self.assertEqual({each["id"] for each in found}, {"sanitize.limited"})
         self.assertIn("too busy", found[0]["summary"])
         self.assert_unharmed(result, "busy_gpu")
 
@@ -228,6 +232,64 @@ class CorrectTwins(Case):
         self.assertIn("scan kernel cannot run", found[0]["summary"])
         self.assertEqual({each["id"] for each in found[1:]}, {"arch.no-image"})
         self.assert_unharmed(result, "one_past", machine="gpus=7.5")
+
+
+class FullGpu(Case):
+    def test_the_memory_that_is_said_to_be_free_can_be_had(self):
+        result, found = self.sanitize("shares_of_memory", machine="memory=8")
+        self.assertEqual((result.stdout, found), ("0\n0\n0\n0\nlast error 0\n", []))
+
+    def test_what_fits_without_the_sanitizer_is_had_with_it(self):
+        for program in (*EXACT_FITS, "until_full"):
+            with self.subTest(program):
+                result, found = self.sanitize(program)
+                self.assert_unharmed(result, program)
+                self.assertEqual({each["id"] for each in found}, {"sanitize.limited"})
+                self.assertIn("was given managed memory", found[-1]["summary"])
+
+    def test_the_memory_that_stands_in_is_watched_too(self):
+        for program in EXACT_FITS:
+            with self.subTest(program):
+                self.assert_has(
+                    self.sanitize(program, "bug")[1][-1], {"id": "memory.overrun", "kernel": "set_all<float>"}
+                )
+
+    def test_without_managed_memory_the_shortage_is_owned_up_to(self):
+        result, found = self.sanitize("until_full", machine="memory=8 unsupported=managed")
+        self.assertEqual(result.stdout.split()[0], "0")
+        self.assertIn("the memory that the sanitizer uses", found[-1]["summary"])
+
+
+class KernelsThatWait(Case):
+    """A deadlock ends the simulator. The programs run together, since each makes the sanitizer wait."""
+
+    def endings(self, queues, *arguments):
+        def ending(program):
+            options = {"machine": "concurrent=1", "env": {"CUDA_DEVICE_MAX_CONNECTIONS": queues}}
+            plain, sanitized = (simulate(each, program, *arguments, **options) for each in (PLAIN, SANITIZED))
+            self.assertEqual(
+                (plain.returncode, sanitized.returncode), (0, 0), f"{program}: {sanitized.stderr}"
+            )
+            self.assertEqual(sanitized.stdout, plain.stdout, program)
+            return re.findall(r"(?m)(\S+) (?:\w+ a NaN.*)?\[(?!sanitize.limited)(.*)\]$", sanitized.stderr)
+
+        with ThreadPoolExecutor(len(WAITING)) as pool:
+            return dict(zip(WAITING, pool.map(ending, WAITING), strict=True))
+
+    def test_they_end_as_without_the_sanitizer_which_goes_on_watching(self):
+        self.assertEqual(
+            self.endings(None, "bug"), {each: [("root<float>", "value.nan")] for each in WAITING}
+        )
+
+    @slow
+    def test_they_do_where_all_streams_share_one_hardware_queue(self):
+        self.assertEqual(self.endings("1"), {each: [] for each in WAITING})
+
+    def test_streams_whose_grids_cover_the_gpu_take_turns_and_miss_nothing(self):
+        for machine in ("concurrent=1", "concurrent=0"):
+            self.assertEqual(
+                self.only_finding("large_grids", "bug", machine=machine)["kernel"], "root<float>"
+            )
 
 
 class Switches(Case):

@@ -5,7 +5,9 @@
 
 void fill_from_another_file() { cudaMemset(nullptr, 3, 4); }
 
-static cudaError_t status_for(std::size_t height) { return height == 1 ? cudaSuccess : cudaErrorInvalidValue; }
+static cudaError_t status_for(std::size_t height) {
+  return height == 1 ? cudaSuccess : cudaErrorInvalidValue;
+}
 
 extern "C" {
 

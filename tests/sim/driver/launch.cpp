@@ -2,6 +2,8 @@
 
 #include <climits>
 
+#include "driver/side_by_side.hpp"
+
 namespace sim::driver {
 namespace {
 
@@ -15,9 +17,18 @@ int registers_of(const loaded_kernel& kernel) {
 }
 
 /// Registers go to whole warps, eight a thread at a time, from four separate files.
+int registers_per_warp(const loaded_kernel& kernel) {
+  return (std::max(registers_of(kernel), 1) + 7) / 8 * 8 * 32;
+}
 int warps_that_registers_allow(const loaded_kernel& kernel) {
-  const int per_warp = (std::max(registers_of(kernel), 1) + 7) / 8 * 8 * 32;
-  return registers_per_block / 4 / per_warp * 4;
+  return registers_per_block / 4 / registers_per_warp(kernel) * 4;
+}
+
+resources block_resources(const context& in, const loaded_kernel& kernel, int threads,
+                          std::size_t dynamic_shared) {
+  const int warps = (threads + 31) / 32;
+  const auto shared = static_cast<int>(round_up(kernel.code->static_shared_size() + dynamic_shared, 128));
+  return {1, warps, warps * registers_per_warp(kernel), shared + in.gpu.model.reserved_shared()};
 }
 
 void check_shape(const launch_request& request) {
@@ -124,11 +135,20 @@ void launch(const symbol& kernel, const launch_request& request, void** argument
   grid.watchdog = m.config.watchdog;
   grid.order = m.config.order;
   grid.find_region = [gpu](std::uint64_t address) { return region_seen_by(*gpu, address); };
-  enqueue(on, [loaded, gpu, grid = std::move(grid)] {
-    const auto seed = static_cast<std::uint64_t>(++the_machine().launches);
-    const std::uint64_t bytes = ptx::run_grid(*loaded->code, grid, gpu->primary->shared_memory, seed);
-    return launch_seconds + static_cast<double>(bytes) / gpu->bytes_per_second();
-  });
+  auto run = [loaded, gpu, grid = std::move(grid), unfinished = std::shared_ptr<ptx::grid_run>()]() mutable {
+    std::shared_ptr<ptx::grid_run> now = std::move(unfinished);
+    if (!now) {
+      const auto seed = static_cast<std::uint64_t>(++the_machine().launches);
+      now = std::make_shared<ptx::grid_run>(*loaded->code, grid, gpu->primary->shared_memory, seed);
+    }
+    if (now->proceed(runs_side_by_side()))
+      return launch_seconds + static_cast<double>(now->bytes()) / gpu->bytes_per_second();
+    unfinished = std::move(now);
+    throw has_paused{};
+  };
+  const auto threads = static_cast<int>(volume(request.block));
+  enqueue(on, std::move(run), {},
+          {volume(request.grid), block_resources(in, *loaded, threads, request.dynamic_shared)});
   if (m.launch_blocking && !on.recording) wait_for(on.end());
 }
 
@@ -156,12 +176,10 @@ int resident_blocks(const context& in, const loaded_kernel& kernel, int threads,
   require(threads > 0);
   if (threads > 1024 || dynamic_shared > static_cast<std::size_t>(kernel.dynamic_shared_limit)) return 0;
   const gpu_model& model = in.gpu.model;
-  const int warps = (threads + 31) / 32;
-  const int shared = static_cast<int>(round_up(kernel.code->static_shared_size() + dynamic_shared, 128)) +
-                     model.reserved_shared();
-  return std::min({model.resident_blocks, model.resident_threads / 32 / warps,
-                   warps_that_registers_allow(kernel) / warps,
-                   model.shared_kib * 1024 / std::max(shared, 1)});
+  const resources block = block_resources(in, kernel, threads, dynamic_shared);
+  return std::min({model.resident_blocks, model.resident_threads / 32 / block.warps,
+                   warps_that_registers_allow(kernel) / block.warps,
+                   model.shared_kib * 1024 / std::max(block.shared, 1)});
 }
 
 }  // namespace sim::driver

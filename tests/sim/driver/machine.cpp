@@ -106,6 +106,7 @@ std::size_t machine::used_bytes() const {
 std::shared_ptr<stream> context::add_stream() {
   streams.push_back(std::make_shared<stream>());
   streams.back()->owner = this;
+  streams.back()->serial = streams_made++;
   return streams.back();
 }
 

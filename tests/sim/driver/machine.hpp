@@ -24,6 +24,7 @@ struct context {
   device& gpu;
   cudaError_t sticky = cudaSuccess;
   std::size_t used_bytes = 0;
+  int streams_made = 0;
   std::string last_freed;                        // its contents, for the next allocation of that size
   std::vector<char> shared_memory;               // as the last kernel left it
   std::vector<std::shared_ptr<stream>> streams;  // also the default ones, and destroyed ones with work left
@@ -79,6 +80,8 @@ struct machine {
   double host_clock = 0;
   std::size_t peak_bytes = 0;
   long launches = 0;
+  std::uint64_t operations = 0;
+  int polls = 0;  // since work was last submitted
 
   [[nodiscard]] std::size_t used_bytes() const;
 };

@@ -94,6 +94,8 @@ void set_one(settings& s, const std::string& key, const std::string& value) {
     s.reuses_addresses = parse_switch(value);
   } else if (key == "busy") {
     s.is_busy = parse_switch(value);
+  } else if (key == "concurrent") {
+    s.is_concurrent = parse_switch(value);
   } else if (key == "peers") {
     s.peers = parse_switch(value);
   } else if (key == "device-bandwidth") {

@@ -58,6 +58,7 @@ struct settings {
   bool peers = true;
   bool reuses_addresses = false;
   bool is_busy = false;
+  bool is_concurrent = false;
   bool memory_pools = true;
   bool managed = true;
   bool cooperative = true;

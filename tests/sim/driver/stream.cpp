@@ -3,17 +3,16 @@
 #include <algorithm>
 
 #include "driver/machine.hpp"
+#include "driver/side_by_side.hpp"
 
 namespace sim::driver {
 namespace {
 
 /// A real queue is finite too: the host blocks until the device has caught up.
 constexpr std::size_t longest_queue = 4096;
+constexpr int patient_polls = 100;
 
 bool is_blocking(const stream& s) { return (s.flags & cudaStreamNonBlocking) == 0; }
-bool is_pending(const position& end) {
-  return end.in && end.in->owner != nullptr && end.in->completed < end.count;
-}
 double no_work() { return 0; }
 
 void run_until(const position& end);
@@ -23,14 +22,14 @@ bool can_overtake(const stream& s) {
   return std::none_of(s.queue.front().after.begin(), s.queue.front().after.end(), is_pending);
 }
 
-/// A host function may hold its stream up for any time, so all work that need not wait for it comes first.
-void overtake_host_function(const context& in) {
+void run_all_that_is_ready(const context& in) {
   for (const std::shared_ptr<stream>& other : in.streams) {
     while (can_overtake(*other)) run_until({other, other->completed + 1});
   }
 }
 
 void run_until(const position& end) {
+  if (runs_side_by_side()) return finish_side_by_side(end);
   while (is_pending(end)) {
     stream& s = *end.in;
     const operation next = std::move(s.queue.front());
@@ -41,7 +40,8 @@ void run_until(const position& end) {
       run_until(earlier);
       s.clock = std::max(s.clock, earlier.in->clock);
     }
-    if (next.is_host_function) overtake_host_function(*s.owner);
+    // A host function may hold its stream up for any time, so all work that need not wait for it comes first.
+    if (next.is_host_function) run_all_that_is_ready(*s.owner);
     try {
       if (s.owner->sticky == cudaSuccess) s.clock += next.run();
     } catch (const cuda_error& kernel_fault) {
@@ -49,6 +49,14 @@ void run_until(const position& end) {
     }
     ++s.completed;
     s.is_running = false;
+  }
+}
+
+/// A host that goes on asking gives the GPU time for the work that it does not ask about.
+void let_time_pass() {
+  the_machine().polls = 0;
+  for (const device& gpu : the_machine().devices) {
+    if (gpu.primary) run_all_that_is_ready(*gpu.primary);
   }
 }
 
@@ -105,10 +113,17 @@ stream& find_stream(cudaStream_t handle) {
   return found;
 }
 
-void enqueue(stream& on, work run, std::vector<position> after) {
+bool is_pending(const position& end) {
+  return end.in && end.in->owner != nullptr && end.in->completed < end.count;
+}
+
+void enqueue(stream& on, work run, std::vector<position> after, footprint needs) {
   if (on.recording) return capture_work(on, std::move(run));
   add_implicit_order(on, after);
-  on.queue.push_back({std::move(run), std::move(after), the_machine().host_clock});
+  on.queue.push_back(
+      {std::move(run), std::move(after), the_machine().host_clock, needs, ++the_machine().operations});
+  the_machine().polls = 0;
+  if (runs_side_by_side()) advance_side_by_side();
   if (on.queue.size() > longest_queue) run_until({on.shared_from_this(), on.completed + 1});
 }
 
@@ -120,7 +135,10 @@ void wait_for(const position& end) {
 }
 
 bool poll(const position& end) {
-  if (is_pending(end) && the_machine().config.is_busy) return false;
+  if (runs_side_by_side()) advance_side_by_side();
+  if (is_pending(end) && (the_machine().config.is_busy || runs_side_by_side())) return false;
+  if (++the_machine().polls == patient_polls && !the_machine().config.is_busy && !runs_side_by_side())
+    let_time_pass();
   if (is_pending(end) && end.in->polled <= end.in->completed) {
     end.in->polled = end.count;
     return false;

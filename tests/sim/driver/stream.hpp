@@ -1,5 +1,5 @@
 // Streams, events and graph capture. Work runs only when something waits for it, so that a test which
-// forgets to wait sees stale data every time, rather than once in a while.
+// forgets to wait sees stale data every time, rather than once in a while. side_by_side.hpp has another way.
 #pragma once
 
 #include <cuda_runtime_api.h>
@@ -26,11 +26,25 @@ struct position {
   std::uint64_t count = 0;
 };
 
+/// What blocks take of a multiprocessor.
+struct resources {
+  int blocks = 0, warps = 0, registers = 0, shared = 0;
+};
+
+struct footprint {
+  std::uint64_t blocks = 0;  // 0 for a copy, and all else that is no kernel
+  resources of_one;
+};
+
 struct operation {
   work run;
   std::vector<position> after;
   double submitted = 0;
+  footprint needs;
+  std::uint64_t number = 0;  // in the order of submission
   bool is_host_function = false;
+  bool is_issued = false;       // it has left its hardware queue
+  std::vector<int> resident{};  // its blocks on each multiprocessor, while it has paused
 };
 
 /// Work in an order that satisfies all of its dependencies.
@@ -49,6 +63,7 @@ struct stream : std::enable_shared_from_this<stream> {
   context* owner = nullptr;  // null once the device has been reset
   unsigned flags = cudaStreamDefault;
   int priority = 0;
+  int serial = 0;  // within its context
   std::deque<operation> queue;
   std::uint64_t completed = 0;
   std::uint64_t polled = 0;
@@ -76,7 +91,8 @@ void destroy_stream(cudaStream_t handle);
 stream& find_stream(cudaStream_t handle);
 
 /// Queues work, or adds it to the graph that the stream is capturing.
-void enqueue(stream& on, work run, std::vector<position> after = {});
+void enqueue(stream& on, work run, std::vector<position> after = {}, footprint needs = {});
+bool is_pending(const position& end);
 /// Runs everything up to a position. Throws the context's sticky error.
 void wait_for(const position& end);
 /// False the first time that it is asked about unfinished work, and true after that, so that polling ends.

@@ -59,7 +59,8 @@ std::vector<u64> sequence_of(u64 count, run_order order, std::minstd_rand& rando
   return sequence;
 }
 
-void run_block(block& group, thread* threads, u32 count, const std::vector<u64>& warps) {
+/// False if it has paused.
+bool run_block(block& group, thread* threads, u32 count, const std::vector<u64>& warps, bool may_pause) {
   for (u64 turns = 0;; ++turns) {
     bool any_yielded = false;
     for (const u64 warp : warps) {
@@ -76,7 +77,8 @@ void run_block(block& group, thread* threads, u32 count, const std::vector<u64>&
       any_yielded = any_yielded || t.status == state::yielded;
       if (t.status == state::yielded) t.status = state::running;
     }
-    if (!any_alive) return;
+    if (!any_alive) return true;
+    if (any_yielded && may_pause) return false;
     require(!group.launch.watchdog || turns < watchdog_turns, cudaErrorLaunchTimeout);
     if (!any_yielded && !complete_barrier(threads, count)) {
       die("the threads of " + std::string(group.code.source().name) + " wait for each other for ever");
@@ -101,32 +103,66 @@ void apply_final_faults(block& group) {
   }
 }
 
+/// Kept between launches for their stacks. The driver's lock admits one caller at a time.
+std::vector<thread>& spare_threads() {
+  static auto& threads = *new std::vector<thread>;
+  return threads;
+}
+
 }  // namespace
 
-u64 run_grid(kernel& code, const grid_launch& launch, std::vector<char>& shared_memory, u64 seed) {
-  // Kept between launches for their stacks. The driver's lock admits one launch at a time.
-  static auto& threads = *new std::vector<thread>(1024);
-  const default_float_environment environment;
-  block group{code, launch};
-  const u32 static_shared = code.static_shared_size();
-  group.dynamic_shared_offset = static_cast<u32>(round_up(static_shared, 16));
-  const u32 shared =
-      launch.dynamic_shared == 0 ? static_shared : group.dynamic_shared_offset + launch.dynamic_shared;
-  if (shared_memory.size() < shared) shared_memory.resize(shared, shared_garbage);
-  const auto count = static_cast<u32>(volume_of(launch.block));
-  std::vector<extent> indices(count);
-  for (u32 rank = 0; rank < count; ++rank) indices[rank] = index_at(rank, launch.block);
-  std::minstd_rand random(static_cast<u32>(seed * 0x9E3779B9));
-  for (const u64 block_rank : sequence_of(volume_of(launch.grid), launch.order, random)) {
-    group.index = index_at(block_rank, launch.grid);
+struct grid_run::progress {
+  block group;
+  std::vector<char>& shared_memory;
+  std::minstd_rand random;
+  u32 shared = 0;
+  std::vector<extent> indices{};
+  std::vector<thread> threads{};
+  std::vector<u64> blocks{};
+  std::size_t finished = 0;
+  std::vector<u64> warps{};  // empty between blocks
+
+  void start_block() {
+    const auto count = static_cast<u32>(indices.size());
+    group.index = index_at(blocks[finished], group.launch.grid);
     group.shared.assign(shared_memory.begin(), shared_memory.begin() + shared);
     for (u32 rank = 0; rank < count; ++rank) start_thread(threads[rank], group, rank, indices[rank]);
-    run_block(group, threads.data(), count,
-              sequence_of((count + warp_size - 1) / warp_size, launch.order, random));
+    warps = sequence_of((count + warp_size - 1) / warp_size, group.launch.order, random);
   }
-  std::copy(group.shared.begin(), group.shared.end(), shared_memory.begin());
-  apply_final_faults(group);
-  return group.global_bytes;
+};
+
+grid_run::grid_run(kernel& code, const grid_launch& launch, std::vector<char>& shared_memory, u64 seed)
+    : progress_(new progress{
+          {code, launch}, shared_memory, std::minstd_rand(static_cast<u32>(seed * 0x9E3779B9))}) {
+  progress& at = *progress_;
+  const u32 static_shared = code.static_shared_size();
+  at.group.dynamic_shared_offset = static_cast<u32>(round_up(static_shared, 16));
+  at.shared =
+      launch.dynamic_shared == 0 ? static_shared : at.group.dynamic_shared_offset + launch.dynamic_shared;
+  if (shared_memory.size() < at.shared) shared_memory.resize(at.shared, shared_garbage);
+  for (u64 rank = 0; rank < volume_of(launch.block); ++rank)
+    at.indices.push_back(index_at(rank, launch.block));
+  at.threads.swap(spare_threads());
+  at.threads.resize(1024);
+  at.blocks = sequence_of(volume_of(launch.grid), launch.order, at.random);
 }
+
+grid_run::~grid_run() { progress_->threads.swap(spare_threads()); }
+
+bool grid_run::proceed(bool may_pause) {
+  const default_float_environment environment;
+  progress& at = *progress_;
+  for (; at.finished < at.blocks.size(); ++at.finished) {
+    if (at.warps.empty()) at.start_block();
+    if (!run_block(at.group, at.threads.data(), static_cast<u32>(at.indices.size()), at.warps, may_pause))
+      return false;
+    at.warps.clear();
+  }
+  std::copy(at.group.shared.begin(), at.group.shared.end(), at.shared_memory.begin());
+  apply_final_faults(at.group);
+  return true;
+}
+
+u64 grid_run::bytes() const { return progress_->group.global_bytes; }
 
 }  // namespace sim::ptx

@@ -1,6 +1,8 @@
 // Runs a kernel over a grid. This is all that the driver sees of the interpreter's execution.
 #pragma once
 
+#include <memory>
+
 #include "ptx/kernel.hpp"
 
 namespace sim::ptx {
@@ -31,8 +33,23 @@ struct grid_launch {
   std::function<region(u64)> find_region;
 };
 
-/// Returns the bytes of global memory read and written. Throws cuda_error if the kernel faults.
-/// Each block finds in shared memory what the kernel before left there, and the last leaves its own.
-u64 run_grid(kernel& code, const grid_launch& launch, std::vector<char>& shared_memory, u64 seed);
+/// One run of a kernel, which can stop and go on. Each block finds in shared memory what the kernel before
+/// left there, and the last leaves its own.
+class grid_run {
+ public:
+  grid_run(kernel& code, const grid_launch& launch, std::vector<char>& shared_memory, u64 seed);
+  ~grid_run();
+  grid_run(const grid_run&) = delete;
+  grid_run& operator=(const grid_run&) = delete;
+
+  /// False if it `may_pause`, and a block has gone on for long. Throws cuda_error if the kernel faults.
+  bool proceed(bool may_pause);
+  /// Of global memory, read and written.
+  [[nodiscard]] u64 bytes() const;
+
+ private:
+  struct progress;
+  std::unique_ptr<progress> progress_;
+};
 
 }  // namespace sim::ptx

@@ -90,7 +90,7 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t on, cudaHostFn_t function, void* dat
       function(data);
       return 0.0;
     });
-    if (!target.recording) target.queue.back().is_host_function = true;
+    if (!target.recording && !target.queue.empty()) target.queue.back().is_host_function = true;
   });
 }
 

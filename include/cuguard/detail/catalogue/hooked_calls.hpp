@@ -125,8 +125,8 @@
 #define CUGUARD_DETAIL_THIS_FAMILY \
   CUGUARD_DETAIL_HOOK_FAMILY(CUGUARD_DETAIL_LEVEL, CUGUARD_DETAIL_HOOK_ABI, CUGUARD_DETAIL_ON_ERROR)
 #define CUGUARD_DETAIL_HOOK_NAME(family, function) family##_##function
-// For hot/own_definitions.hpp: the family under which nvcc compiles the hooks header-only, and the start of an
-// assembler symbol by which a hook says that it is one.
+// For hot/own_definitions.hpp: the family under which nvcc compiles the hooks header-only, and the start of
+// an assembler symbol by which a hook says that it is one.
 #define CUGUARD_DETAIL_INCLUDED_FAMILY CUGUARD_DETAIL_PASTE(CUGUARD_DETAIL_THIS_FAMILY, _included)
 #define CUGUARD_DETAIL_HOOK_MARK ".Lhook_"
 

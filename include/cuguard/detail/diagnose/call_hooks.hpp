@@ -70,8 +70,10 @@ struct watched_call {
   }
 
   template <std::size_t... Index>
-  __attribute__((always_inline)) cudaError_t make(std::index_sequence<Index...>, Parameters... arguments) const {
-    // They wait on the stack in case the call fails: one store each, where a register costs three instructions.
+  __attribute__((always_inline)) cudaError_t make(std::index_sequence<Index...>,
+                                                  Parameters... arguments) const {
+    // They wait on the stack in case the call fails: one store each, where a register costs three
+    // instructions.
     [[maybe_unused]] kept_arguments<kept_argument<Index, Parameters>...> kept{{arguments}...};
     if constexpr (sizeof...(Parameters) > 1) __asm__("" : "+m"(kept));
     const cudaError_t status = real(arguments...);
@@ -102,7 +104,8 @@ CUGUARD_DETAIL_END_HOT
 #define CUGUARD_DETAIL_NOTES_graph_launch , CUGUARD_DETAIL_PLAIN_WATCHED
 #define CUGUARD_DETAIL_SECOND_OF(first, second, ...) second
 #define CUGUARD_DETAIL_SECOND(...) CUGUARD_DETAIL_SECOND_OF(__VA_ARGS__)
-#define CUGUARD_DETAIL_FORM_FOR(role, ...) CUGUARD_DETAIL_SECOND(CUGUARD_DETAIL_NOTES_##role, CUGUARD_DETAIL_ENTRY_HOOK, )
+#define CUGUARD_DETAIL_FORM_FOR(role, ...) \
+  CUGUARD_DETAIL_SECOND(CUGUARD_DETAIL_NOTES_##role, CUGUARD_DETAIL_ENTRY_HOOK, )
 #define CUGUARD_DETAIL_WATCHED(hook, action, symbol, shown, ...) \
   CUGUARD_DETAIL_FORM_FOR(__VA_ARGS__, )(hook, action, symbol, shown, __VA_ARGS__)
 #else

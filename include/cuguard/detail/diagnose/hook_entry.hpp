@@ -1,5 +1,6 @@
 // The form of a hook whose success needs no note, for g++ on x86-64. It pushes the arguments in case the call
-// fails, and so adds one instruction for each and five more, at any -O. In C++ the same takes up to twice that.
+// fails, and so adds one instruction for each and five more, at any -O. In C++ the same takes up to twice
+// that.
 #pragma once
 
 #include "hook_families.hpp"
@@ -13,8 +14,8 @@ CUGUARD_DETAIL_BEGIN
 template <class Function>
 struct entry_frame;
 
-/// From its lowest address: the registers, where the hook returns to, and the arguments that came on the stack.
-/// The first six scalars come in registers. The structs of these calls are all too large to.
+/// From its lowest address: the registers, where the hook returns to, and the arguments that came on the
+/// stack. The first six scalars come in registers. The structs of these calls are all too large to.
 template <class... Parameters>
 struct entry_frame<cudaError_t(Parameters...)> {
   static constexpr int scalars = (0 + ... + int{std::is_scalar<Parameters>::value});
@@ -39,7 +40,8 @@ struct entry_frame<cudaError_t(Parameters...)> {
   static cudaError_t finish(cudaError_t status, const void* const* words, const char* name, call_role role,
                             int action) {
     [[maybe_unused]] entry_frame frame{words};
-    const call_record call{name, role, words[pushed], sizeof...(Parameters), {frame.template take<Parameters>()...}};
+    const call_record call{
+        name, role, words[pushed], sizeof...(Parameters), {frame.template take<Parameters>()...}};
     if (status == cudaSuccess) note_allocation(words[0], call.caller);
     if (status != cudaSuccess) after_failed_call(call, status, static_cast<on_error>(action));
     return status;

@@ -7,9 +7,9 @@
 
 #if CUGUARD_DETAIL_LINUX
 
-// A form is a macro of (hook, on_error as a number, the real function's symbol, its shown name, role, types...)
-// that defines one hook. Hooks are weak, so a binary keeps one of each. So are the real functions, which an
-// older runtime may lack.
+// A form is a macro of (hook, on_error as a number, the real function's symbol, its shown name, role,
+// types...) that defines one hook. Hooks are weak, so a binary keeps one of each. So are the real functions,
+// which an older runtime may lack.
 #define CUGUARD_DETAIL_UNWRAP(...) __VA_ARGS__
 #define CUGUARD_DETAIL_ROLE_OF(role, ...) call_role::role
 #define CUGUARD_DETAIL_DEFINE_HOOK_AS(family, form, action, ending, ...) \
@@ -35,7 +35,8 @@
 #define CUGUARD_DETAIL_DEFINE_COMPILED_HOOKS(level, form) \
   CUGUARD_DETAIL_DEFINE_FAMILIES(level, usual_abi, form) CUGUARD_DETAIL_DEFINE_FAMILIES(level, old_abi, form)
 #else
-#define CUGUARD_DETAIL_DEFINE_COMPILED_HOOKS(level, form) CUGUARD_DETAIL_DEFINE_FAMILIES(level, usual_abi, form)
+#define CUGUARD_DETAIL_DEFINE_COMPILED_HOOKS(level, form) \
+  CUGUARD_DETAIL_DEFINE_FAMILIES(level, usual_abi, form)
 #endif
 
 #if defined(__clang__)
@@ -46,16 +47,16 @@
 #define CUGUARD_DETAIL_MARK_AS_HOOK(hook) ".set " CUGUARD_DETAIL_HOOK_MARK CUGUARD_DETAIL_QUOTE(hook) ", 1\n"
 
 // The form of a hook in plain C++, whose call the class template `maker` makes.
-#define CUGUARD_DETAIL_PLAIN_HOOK(maker, hook, action, symbol, shown, ...)                                \
-  cudaError_t CUGUARD_DETAIL_PASTE(hook, _real) CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__)                    \
-      CUGUARD_DETAIL_SYMBOL(symbol) CUGUARD_DETAIL_REAL_FUNCTION;                                         \
-  extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__);               \
-  extern "C" __attribute__((weak, used)) cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) {        \
-    __asm__(CUGUARD_DETAIL_MARK_AS_HOOK(hook)::);                                                         \
-    using real_type = decltype(CUGUARD_DETAIL_PASTE(hook, _real));                                        \
-    return typename maker_for<maker, CUGUARD_DETAIL_ROLE_OF(__VA_ARGS__, ), action, real_type>::type{     \
-        shown, CUGUARD_DETAIL_PASTE(hook, _real),                                                         \
-        sizeof(symbol) != sizeof(shown)} CUGUARD_DETAIL_ARGUMENTS(__VA_ARGS__);                           \
+#define CUGUARD_DETAIL_PLAIN_HOOK(maker, hook, action, symbol, shown, ...)                            \
+  cudaError_t CUGUARD_DETAIL_PASTE(hook, _real) CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__)                \
+      CUGUARD_DETAIL_SYMBOL(symbol) CUGUARD_DETAIL_REAL_FUNCTION;                                     \
+  extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__);           \
+  extern "C" __attribute__((weak, used)) cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) {    \
+    __asm__(CUGUARD_DETAIL_MARK_AS_HOOK(hook)::);                                                     \
+    using real_type = decltype(CUGUARD_DETAIL_PASTE(hook, _real));                                    \
+    return typename maker_for<maker, CUGUARD_DETAIL_ROLE_OF(__VA_ARGS__, ), action, real_type>::type{ \
+        shown, CUGUARD_DETAIL_PASTE(hook, _real),                                                     \
+        sizeof(symbol) != sizeof(shown)} CUGUARD_DETAIL_ARGUMENTS(__VA_ARGS__);                       \
   }
 
 CUGUARD_DETAIL_BEGIN_HOT

@@ -95,13 +95,13 @@ extern __inline__ __attribute__((gnu_inline, always_inline)) cudaError_t cudaLau
 
 // clang reads CUDA's headers before this one, too early for a pragma, so other calls get such a body too. It
 // shares only the function's symbol, so that the file may still define the function.
-#define CUGUARD_DETAIL_FORWARD_TO(hook, function, ...)                                                   \
-  extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__);              \
+#define CUGUARD_DETAIL_FORWARD_TO(hook, function, ...)                                                       \
+  extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__);                  \
   extern __inline__ __attribute__((gnu_inline, always_inline)) cudaError_t CUGUARD_DETAIL_PASTE(hook, _body) \
-      CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) __asm__(CUGUARD_DETAIL_QUOTE(function));                    \
+      CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) __asm__(CUGUARD_DETAIL_QUOTE(function));                        \
   extern __inline__ __attribute__((gnu_inline, always_inline)) cudaError_t CUGUARD_DETAIL_PASTE(hook, _body) \
-      CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) {                                                           \
-    return hook CUGUARD_DETAIL_ARGUMENTS(__VA_ARGS__);                                                   \
+      CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) {                                                               \
+    return hook CUGUARD_DETAIL_ARGUMENTS(__VA_ARGS__);                                                       \
   }
 #define CUGUARD_DETAIL_FORWARD_ROW(family, function, twin, ...) \
   CUGUARD_DETAIL_FORWARD_TO(CUGUARD_DETAIL_HOOK_NAME(family, function), function, __VA_ARGS__)

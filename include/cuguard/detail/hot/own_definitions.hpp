@@ -1,6 +1,6 @@
 // Gives a file that defines a runtime function itself, such as a mock or an LD_PRELOAD shim, that function's
-// name back. The pragma that renames calls renames such a definition too, and only the assembler can tell that
-// there is one, once it has read the whole file. Compilers emit a template's static initialiser last.
+// name back. The pragma that renames calls renames such a definition too, and only the assembler can tell
+// that there is one, once it has read the whole file. Compilers emit a template's static initialiser last.
 #pragma once
 
 #include "../catalogue/hooked_calls.hpp"

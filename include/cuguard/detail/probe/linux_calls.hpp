@@ -89,6 +89,7 @@ char* resolve_path(const char* path, char* into) __asm__("realpath");
 int terminal_settings(int descriptor, void* into) __asm__("tcgetattr");
 int process_id() __asm__("getpid");
 int host_name(char* into, std::size_t room) __asm__("gethostname");
+int read_clock(int clock, duration* time) __asm__("clock_gettime");
 int sleep_for(const duration* time, duration* left) __asm__("nanosleep");
 int mask_signals(int how, const signal_set* signals, signal_set* before) __asm__("pthread_sigmask");
 int take_signal(const signal_set* signals, void* info, const duration* limit) __asm__("sigtimedwait");

@@ -108,6 +108,7 @@ enum class sanitizer_limit : unsigned char {
   no_zone,
   busy,
   crowded,
+  waiting,
   managed,
   other_context,
   other_device,
@@ -135,9 +136,11 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
       {"the ends and the unwritten parts of buffers that were allocated while the GPU was too busy to fill "
        "them",
        nullptr},
-      {"copies and small launches beside a kernel that fills the GPU from another stream, and may wait for "
-       "them",
-       "if it does not, run with CUDA_LAUNCH_BLOCKING=1"},
+      {"launches and copies beside a kernel of another stream that may wait for them, and leave no room for "
+       "a scan",
+       "if no kernel waits, run with CUDA_LAUNCH_BLOCKING=1"},
+      {"a kernel that has run for seconds, and may be waiting for work in another stream",
+       "if it is only slow, run with CUDA_LAUNCH_BLOCKING=1"},
       {"managed memory that is over 1 GiB, attached to the host, or on a GPU without concurrent access",
        "allocate it with cudaMalloc for this run"},
       {"work in a context of the driver API", nullptr},
@@ -155,6 +158,13 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
                       .item;
   if (!example.empty()) item.fact("first_case", "%s", example.c_str());
   return row[1] ? item.hint("%s", row[1]) : item;
+}
+
+inline void add_loan(const char* call, u64 bytes, u64 free_bytes, placed_findings& out) {
+  add_finding(out, severity::note, ids::sanitize_limited, hashed("loan"),
+              printed("%s was given managed memory, since the sanitizer has taken the room for it", call))
+      .item.fact("first_case", "%llu bytes, with %llu free", bytes, free_bytes)
+      .hint("if that is too slow, or is to be shared by IPC, use a smaller input, or CUGUARD_SANITIZE=nan");
 }
 
 inline void add_shortage(const char* call, u64 bytes, u64 free_bytes, placed_findings& out) {

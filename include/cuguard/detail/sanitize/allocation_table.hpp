@@ -39,7 +39,8 @@ struct allocation {
   u64 base = 0, size = 0;
   u64 identity = 0;  ///< the driver's id, which tells it from a later allocation at its address
   u64 serial = 0;
-  u64 added = 0;       ///< the bytes that were added at its end
+  u64 added = 0;  ///< the bytes that were added at its end
+  u64 lent = 0;   ///< of managed memory in the place of what was asked for: the bytes that the GPU lacked
   unsigned slack = 0;  ///< those of them that are its red zone
   bool has_zone = false, is_poisoned = false, is_scanned = false;
   bool is_carved = false;
@@ -163,6 +164,15 @@ class allocation_table {
     if (oldest) unlink(*oldest);
     if (oldest && oldest->pins == 0) delete oldest;
     oldest = &gone;
+  }
+
+  template <class Visit>
+  void for_each_live(const Visit& visit) const {
+    for (const allocation* each : buckets_) {
+      for (; each; each = each->next) {
+        if (!each->is_freed) visit(*each);
+      }
+    }
   }
 
   std::size_t live() const { return live_; }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../probe/transfer.hpp"
-#include "scanning.hpp"
+#include "lone_scans.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
@@ -159,13 +159,15 @@ class watched_copy {
     const stream_state state = state_of_stream(stream);
     const int device = current_ordinal();
     const bool is_reachable = source_->device == device || source_->from == allocator::managed;
-    const bool can_precede = is_reachable && device >= 0 && !is_crowded(*locked_state(), device, stream);
+    const bool is_async = contains(call.name, "Async");
+    // A blocking copy need not wait for its turn, since it can be scanned afterwards.
+    const bool can_precede = is_reachable && device >= 0 &&
+                             (is_async || stream_turn(scanner_of(*locked_state(), device), stream).is_free());
     if (state == stream_state::capturing) locked_state()->limit(sanitizer_limit::capture, call.name);
     if (state == stream_state::running && can_precede) {
       scan_once(job_, scan_purpose::copy, device, stream);
-    } else if (state == stream_state::running && contains(call.name, "Async")) {
-      locked_state()->limit(is_reachable ? sanitizer_limit::crowded : sanitizer_limit::other_device,
-                            call.name);
+    } else if (state == stream_state::running && is_async) {
+      locked_state()->limit(sanitizer_limit::other_device, call.name);
     } else {
       scans_afterwards_ = state == stream_state::running;
     }

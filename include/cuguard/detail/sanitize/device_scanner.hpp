@@ -4,7 +4,8 @@
 #include "../facts/sanitize.hpp"
 #include "../probe/memory_identity.hpp"
 #include "../rules/sanitize_findings.hpp"
-#include "scan_job.hpp"
+#include "lanes.hpp"
+#include "streams.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
@@ -13,79 +14,12 @@ inline void pause_for(long nanoseconds) {
   libc::sleep_for(&time, nullptr);
 }
 
-/// Hands out the tallies on a GPU. A stream runs its scans in order, so it needs one set, and keeps it while
-/// it has work. Threads that share a stream interleave their scans, so each has its own.
-class lane_list {
- public:
-  static constexpr unsigned none = scan_lanes;
-
-  unsigned open(u64 owner, u64 ticket, const scan_log& log) {
-    unsigned chosen = none;
-    for (unsigned i = 0; i < used_; ++i) {
-      const bool is_free = is_idle(i, log);
-      if (lanes_[i].owner == owner || (is_free && chosen == none)) chosen = i;
-      if (lanes_[i].owner == owner) break;
-    }
-    if (chosen == none && used_ < scan_lanes) chosen = used_++;
-    if (chosen == none) return none;
-    if (is_idle(chosen, log)) lanes_[chosen].first = ticket;
-    lanes_[chosen].owner = owner;
-    lanes_[chosen].previous = lanes_[chosen].latest;
-    lanes_[chosen].latest = ticket;
-    return chosen;
-  }
-
-  /// The lane's latest launch leaves no room on the GPU.
-  void note_filling(unsigned lane) { lanes_[lane].filling = lanes_[lane].latest; }
-
-  /// Whether such a launch may be running beside the work of `owner`. It may be a persistent kernel that
-  /// waits for that work, which a scan in front of it would then hold up for ever.
-  bool is_crowded(u64 owner, const scan_log& log) const {
-    for (unsigned i = 0; i < used_; ++i) {
-      if (lanes_[i].owner != owner && finished_on(i, log) < lanes_[i].filling) return true;
-    }
-    return false;
-  }
-
-  /// No scan was submitted for the latest ticket after all.
-  void cancel(unsigned lane) {
-    lane_use& use = lanes_[lane];
-    use.latest = use.previous;
-    if (use.filling > use.latest) use.filling = use.latest;
-  }
-
-  /// Its tallies will never be cleared, so nobody may have it again.
-  void spoil(unsigned lane) {
-    lanes_[lane].owner = lanes_[lane].filling = 0;
-    lanes_[lane].first = lanes_[lane].latest = ~u64{0};
-  }
-
-  /// The highest ticket up to which all scans have ended, apart from those of `owner`; at most `ticket`.
-  u64 settled(u64 ticket, u64 owner, const scan_log& log) const {
-    for (unsigned i = 0; i < used_; ++i) {
-      const u64 finished = finished_on(i, log);
-      const u64 ended = finished >= lanes_[i].first ? finished : lanes_[i].first - 1;
-      if (finished < lanes_[i].latest && lanes_[i].owner != owner && ended < ticket) ticket = ended;
-    }
-    return ticket;
-  }
-
- private:
-  static u64 finished_on(unsigned lane, const scan_log& log) {
-    return __atomic_load_n(&log.finished[lane], __ATOMIC_ACQUIRE);
-  }
-  bool is_idle(unsigned lane, const scan_log& log) const {
-    return finished_on(lane, log) >= lanes_[lane].latest;
-  }
-
-  struct lane_use {
-    u64 owner;
-    u64 first, previous, latest;  ///< tickets: the first since it was idle, and the last two
-    u64 filling;
-  };
-  lane_use lanes_[scan_lanes] = {};
-  unsigned used_ = 0;
-};
+inline long steady_nanoseconds() {
+  constexpr int monotonic = 1;
+  libc::duration now{};
+  libc::read_clock(monotonic, &now);
+  return now.seconds * 1'000'000'000 + now.nanoseconds;
+}
 
 /// What lasts as long as the device's context.
 struct scan_workspace {
@@ -103,6 +37,7 @@ struct device_scanner {
   scan_log* log = nullptr;  ///< the process's own memory, so it outlives a reset and the runtime
   scan_workspace workspace;
   lane_list lanes;
+  stream_list streams;
   bool is_ready = false;
   bool is_preparing = false;
   bool has_failed = false;
@@ -111,28 +46,32 @@ struct device_scanner {
   device_scanner* next = nullptr;
 };
 
-/// Waits for a stream of ours, but not for ever: the GPU may be full of kernels that wait for the host.
-/// Returns the runtime's status.
-inline int wait_briefly(cudaStream_t stream, u64 bytes) {
-  constexpr long pause = 50'000;
-  constexpr u64 eager_queries = 2000;
-  constexpr u64 slowest_bytes_in_a_pause = 100'000;
-  const u64 pauses = 2'000'000'000 / pause + bytes / slowest_bytes_in_a_pause;
-  for (u64 query = 0;; ++query) {
-    const int status = clear_if_failed(cudaStreamQuery(stream));
-    if (status != cudaErrorNotReady || query == eager_queries + pauses) return status;
-    if (query >= eager_queries) pause_for(pause);
+/// Asks until the answer is other than "not ready", but not for ever: the GPU may be full of kernels that
+/// wait for the host. `bytes` are those that the awaited work moves. Returns the last answer.
+template <class Query>
+int ask_briefly(u64 bytes, const Query& ask) {
+  constexpr long eager = 200'000, longest_pause = 5'000'000;
+  const long patience = 2'000'000'000 + static_cast<long>(bytes / 2);  // nanoseconds, at 2 GB/s
+  const long start = steady_nanoseconds();
+  for (long waited = 0;; waited = steady_nanoseconds() - start) {
+    const int status = ask();
+    if (status != cudaErrorNotReady || waited > patience) return status;
+    if (waited > eager) pause_for(waited / 32 < longest_pause ? waited / 32 : longest_pause);
   }
+}
+
+inline int wait_briefly(cudaStream_t stream, u64 bytes) {
+  return ask_briefly(bytes, [&] { return clear_if_failed(cudaStreamQuery(stream)); });
 }
 
 /// Returns the runtime's status.
 inline int submit_scan(const scan_workspace& workspace, scan_job& job, scan_pass pass, cudaStream_t stream) {
   constexpr u64 bytes_for_a_block = u64{scan_threads} * 128;
-  u64 longest = 0;
+  u64 longest = pass == scan_pass::fill ? job.regions[0].bytes : 0;
   for (unsigned i = 0; i < job.region_count; ++i) {
     const scan_region& region = job.regions[i];
-    const bool is_read = pass == scan_pass::fill || region.time == scan_time::around ||
-                         (region.time == scan_time::before && pass == scan_pass::before);
+    const bool is_read =
+        region.time == scan_time::around || (region.time == scan_time::before && pass == scan_pass::before);
     if (is_read && region.bytes > longest) longest = region.bytes;
   }
   const u64 wanted = longest / bytes_for_a_block + 1;

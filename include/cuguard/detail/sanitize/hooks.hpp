@@ -5,6 +5,7 @@
 #include "../diagnose/library.hpp"
 #include "allocating.hpp"
 #include "copying.hpp"
+#include "freeing.hpp"
 #include "launching.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -58,15 +59,15 @@ inline cudaError_t allocate(const call_record& call, cudaStream_t stream,
                             cudaExtent size) {
   std::size_t rows = 0;
   if (!volume || __builtin_mul_overflow(size.height, size.depth, &rows)) return real(volume, size);
-  return allocate_by(
+  const cudaError_t status = allocate_by(
       {call.name, call.caller, allocator::plain, &volume->ptr, size.width, rows, &volume->pitch, stream,
        false},
       [&](std::size_t extra) {
-        if (extra == 0) return real(volume, size);
-        const cudaError_t status = real(volume, {size.width, rows + extra_rows(size.width, extra), 1});
-        if (status == cudaSuccess) volume->ysize = size.height;
-        return status;
+        return real(volume,
+                    extra == 0 ? size : cudaExtent{size.width, rows + extra_rows(size.width, extra), 1});
       });
+  if (status == cudaSuccess && volume->ptr) *volume = {volume->ptr, volume->pitch, size.width, size.height};
+  return status;
 }
 
 struct call_outcome {
@@ -86,7 +87,7 @@ CUGUARD_DETAIL_OUT_OF_LINE call_outcome make_sanitized_call(const char* name, co
   } else if constexpr (Role == call_role::deallocation) {
     watched_release release(name, caller, call.arguments[0].address(),
                             contains(name, "Async") ? stream : nullptr);
-    const cudaError_t status = real(arguments...);
+    const cudaError_t status = release.is_put_off() ? cudaSuccess : real(arguments...);
     release.finish(status);
     return {status, false};
   } else {
@@ -105,6 +106,19 @@ inline void adjust_answer(std::size_t* free_bytes, std::size_t*) {
 
 template <class... Others>
 void adjust_answer(Others...) {}
+
+/// The stream that a call has created or waited for; null for the whole device.
+template <call_role Role, class First = int, class... Rest>
+cudaStream_t stream_concerned([[maybe_unused]] bool is_per_thread, [[maybe_unused]] First first = {},
+                              Rest...) {
+  if constexpr (Role == call_role::stream_creation) {
+    return *first;
+  } else if constexpr (Role == call_role::device_wait) {
+    return nullptr;
+  } else {
+    return first ? first : is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+  }
+}
 
 /// Findings are about earlier work, so they come before the call's own failure.
 CUGUARD_DETAIL_OUT_OF_LINE inline void after_sanitized_call(call_role role, on_error action) {
@@ -135,6 +149,12 @@ struct sanitized_call {
     call_outcome outcome{};
     if constexpr (is_allocation(Role) || is_transfer(Role) || Role == call_role::deallocation) {
       outcome = make_sanitized_call<Role>(name, __builtin_return_address(0), is_twin, real, arguments...);
+    } else if constexpr (Role == call_role::stream_creation || Role == call_role::device_wait ||
+                         Role == call_role::stream_wait || Role == call_role::stream_query) {
+      const u64 ticket = latest_ticket();
+      outcome.status = real(arguments...);
+      if (outcome.status == cudaSuccess)
+        note_stream(Role, stream_concerned<Role>(is_twin, arguments...), ticket);
     } else {
       outcome.status = real(arguments...);
       if (outcome.status == cudaSuccess) adjust_answer(arguments...);

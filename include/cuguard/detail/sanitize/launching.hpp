@@ -1,8 +1,9 @@
-// A launch gets a scan before it and one after it, in its own stream. Nothing waits for them.
+// A launch gets a scan before it and one after it, in its own stream. The second also shows that it has
+// ended.
 #pragma once
 
 #include "arguments.hpp"
-#include "scanning.hpp"
+#include "turns.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
@@ -10,27 +11,25 @@ inline u64 block_count(const launch_record& launch) {
   return u64{launch.size.grid.x} * launch.size.grid.y * launch.size.grid.z;
 }
 
-/// Whether the grid is as large as the GPU can hold at once, and no larger, as that of a persistent kernel
-/// is.
-inline bool fills_gpu(const launch_record& launch, u64 multiprocessors) {
+/// Whether the GPU can hold the whole grid at once. A larger one leaves no room for a kernel that it awaits.
+inline bool may_be_resident(const launch_record& launch, u64 multiprocessors) {
   constexpr u64 most_resident = 32;
   const u64 blocks = block_count(launch);
   const uint3 block = launch.size.block;
   const u64 threads = u64{block.x} * block.y * block.z;
-  if (blocks < multiprocessors || blocks > most_resident * multiprocessors || threads == 0 || threads > 1024)
-    return false;
+  if (blocks > most_resident * multiprocessors || threads == 0 || threads > 1024) return false;
   int resident = 0;
-  if (!succeeded(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-          &resident, launch.kernel, static_cast<int>(threads), launch.shared_bytes, 0)))
-    return false;
-  return blocks == static_cast<u64>(resident) * multiprocessors;
+  return blocks <= multiprocessors ||
+         (succeeded(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+              &resident, launch.kernel, static_cast<int>(threads), launch.shared_bytes, 0)) &&
+          blocks <= static_cast<u64>(resident) * multiprocessors);
 }
 
 class watched_launch {
  public:
   watched_launch(const launch_record& launch, const call_site& line, void** arguments, cudaStream_t stream,
                  const void* caller)
-      : stream_(stream) {
+      : stream_(stream), blocks_(block_count(launch)) {
     const last_error_keeper kept;
     const stream_state where = state_of_stream(stream);
     device_ = where == stream_state::running ? current_ordinal() : -1;
@@ -42,9 +41,31 @@ class watched_launch {
     look_up_driver();
     job_.subject.place = is_source_file(line.file) || !caller ? nullptr : place_of(caller, nullptr);
     job_.subject.site = site_ = &site_for(launch, line, job_.subject.place);
-    if (locked_state()->allocations.live() != 0) scanner_ = ready_scanner(device_);
-    fills_gpu_ = scanner_ && fills_gpu(launch, scanner_->workspace.multiprocessors);
-    if (plan(launch, *site_, arguments)) has_scanned_ = submit(scan_pass::before);
+    // Also with nothing to scan: once this launch runs, loading the scan kernel could wait for it.
+    const bool is_ready = ready_scanner(device_) != nullptr;
+    scanner_ = &scanner_of(*locked_state(), device_);
+    stream_turn turn(*scanner_, stream_);
+    turn.refresh();
+    bool is_unproven = false;
+    {
+      const locked_state state;
+      scanner_->streams.note_used(stream_key(stream_));
+      is_unproven = is_ready && scanner_->streams.has_several() && !site_->has_ended_alone;
+    }
+    is_unproven = is_unproven && may_be_resident(launch, scanner_->workspace.multiprocessors);
+    {
+      const locked_state state;
+      plan(*state, launch, *site_, arguments);
+      take_lane(*state, is_ready, is_unproven);
+      turn.claim(job_, blocks_, site_);
+    }
+    if (!is_ready) return;
+    is_scanned_ = turn.await(job_.subject.repeat == 1) && is_pinned_;
+    if (is_pinned_ && !is_scanned_) {
+      ends_first_ = true;
+      locked_state()->limit(sanitizer_limit::crowded, site_->in_words());
+    }
+    if (is_scanned_ && job_.region_count != 0) is_scanned_ = has_counted_ = submit(scan_pass::before);
   }
   watched_launch(const watched_launch&) = delete;
   watched_launch& operator=(const watched_launch&) = delete;
@@ -52,11 +73,15 @@ class watched_launch {
   /// The second scan follows even a refused launch, since it clears what the first has counted.
   void finish(cudaError_t status) {
     const last_error_keeper kept;
-    const bool is_spoilt = has_scanned_ && !submit(scan_pass::after);
+    const bool is_awaited = is_pinned_ && ends_first_ && status == cudaSuccess;
+    const bool is_overdue = is_awaited && !stream_turn(*scanner_, stream_).await_end(job_);
+    const bool has_scanned = is_scanned_ && !is_overdue && submit(scan_pass::after);
     const locked_state state;
+    if (is_awaited) (is_overdue ? site_->may_wait : site_->has_ended_alone) = true;
+    if (is_overdue) go_unscanned(*state, true);
     if (is_pinned_) plan_.change_pins(-1);
-    if (is_pinned_ && !has_scanned_) scanner_->lanes.cancel(job_.lane);
-    if (is_spoilt) scanner_->lanes.spoil(job_.lane);
+    if (is_pinned_ && !has_scanned)
+      has_counted_ ? scanner_->lanes.spoil(job_.lane) : scanner_->lanes.cancel(job_.lane);
     if (status != cudaSuccess) return;
     if (refusal_ != 0 && !look_up_cuda(refusal_).sticky)
       state->limit(sanitizer_limit::scan_refused, look_up_cuda(refusal_).name);
@@ -68,15 +93,13 @@ class watched_launch {
   }
 
  private:
-  /// True if there is something to scan, and a lane for it.
-  bool plan(const launch_record& launch, launch_site& site, void** arguments) {
-    const locked_state state;
+  void plan(sanitizer_state& state, const launch_record& launch, launch_site& site, void** arguments) {
     scan_subject& subject = job_.subject;
-    begin_job(*state, job_, scan_purpose::launch, stream_);
-    subject.number = ++state->launches;
+    begin_job(state, job_, scan_purpose::launch, stream_);
+    subject.number = ++state.launches;
     subject.repeat = ++site.launches;
-    subject.wants_nans = state->checks.nans;
-    subject.wants_infinities = state->checks.infinities;
+    subject.wants_nans = state.checks.nans;
+    subject.wants_infinities = state.checks.infinities;
     const uint3 grid = launch.size.grid;
     const uint3 block = launch.size.block;
     subject.shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}};
@@ -85,26 +108,34 @@ class watched_launch {
     reach.threads = reach.block_threads * block_count(launch);
 
     const u64 key = snapshot_key(launch.kernel, launch.stream, site.line);
-    argument_snapshot& snapshot = snapshot_for(*state, key);
+    argument_snapshot& snapshot = snapshot_for(state, key);
     snapshot.key = key;
     snapshot.ticket = subject.ticket;
     snapshot.count = 0;
-    argument_reader reader(*state, job_, plan_, snapshot, device_, stream_);
+    argument_reader reader(state, job_, plan_, snapshot, device_, stream_);
     for (std::size_t i = 0; arguments && i < site.parameters.size(); ++i) {
       if (arguments[i]) reader.read(site.parameters[i], static_cast<int>(i) + 1, arguments[i], reach);
       if (site.parameters[i].bytes == 0) subject.unseen_argument = static_cast<short>(i + 1);
     }
-    if (state->checks.memory) warn_of_pointers(snapshot);
-    if (!plan_.finish(reach) || !scanner_) return false;
-    // A few small blocks may find room where a scan's would not.
-    if (block_count(launch) < scanner_->workspace.multiprocessors && is_crowded(*state, device_, stream_)) {
-      state->limit(sanitizer_limit::crowded, site.in_words());
-      return false;
-    }
-    is_pinned_ = open_lane(*state, *scanner_, job_);
-    if (is_pinned_ && fills_gpu_) scanner_->lanes.note_filling(job_.lane);
-    if (is_pinned_) plan_.change_pins(1);
-    return is_pinned_;
+    if (state.checks.memory) warn_of_pointers(snapshot);
+    if (!plan_.finish(reach)) job_.region_count = 0;
+  }
+
+  /// `is_unproven` means that the launch might wait for one in another stream, for all that has been seen.
+  void take_lane(sanitizer_state& state, bool is_ready, bool is_unproven) {
+    stream_list& streams = scanner_->streams;
+    const bool shares_queue = streams.may_share(state.hardware_queues);
+    ends_first_ = shares_queue || is_unproven;
+    const bool could_hold_up = (site_->may_wait && (shares_queue || streams.has_several())) ||
+                               (ends_first_ && streams.has_unscanned(stream_key(stream_)));
+    job_.lane = lane_list::none;
+    is_pinned_ = is_ready && !could_hold_up && open_lane(state, *scanner_, job_);
+    is_pinned_ ? plan_.change_pins(1) : go_unscanned(state, is_ready && could_hold_up);
+  }
+
+  void go_unscanned(sanitizer_state& state, bool is_for_waiting) {
+    scanner_->streams.add_unscanned(stream_key(stream_), blocks_, job_.subject.ticket);
+    if (is_for_waiting && job_.region_count != 0) state.limit(sanitizer_limit::waiting, site_->in_words());
   }
 
   /// Not of those in structs, which often keep a pointer that is no longer used.
@@ -126,6 +157,7 @@ class watched_launch {
   }
 
   cudaStream_t stream_;
+  u64 blocks_;
   int device_ = -1;
   device_scanner* scanner_ = nullptr;
   launch_site* site_ = nullptr;
@@ -134,9 +166,10 @@ class watched_launch {
   placed_findings warnings_;
   u64 warned_ = 0;
   int refusal_ = 0;
-  bool fills_gpu_ = false;
-  bool is_pinned_ = false;
-  bool has_scanned_ = false;
+  bool is_pinned_ = false;    ///< it has a lane, and holds its allocations
+  bool is_scanned_ = false;   ///< it has had its turn
+  bool has_counted_ = false;  ///< the scan before it has been submitted
+  bool ends_first_ = false;   ///< the host waits for it, before any scan after it
 };
 
 inline cudaError_t submit_sanitized(const launch_function& make, const launch_record& launch,

@@ -280,7 +280,7 @@ __device__ __forceinline__ void run_job(const scan_job& job) {
     fill_with_poison(share_of(job.regions[0].address, job.regions[0].bytes, thread, threads), job.pitch,
                      job.row_bytes);
     fill_zone(share_of(job.regions[0].base + job.regions[0].size, job.regions[0].zone, thread, threads));
-    return;
+    if (job.lane == scan_lanes) return;  // or else it ends as a scan of no region does
   }
 
   __shared__ block_state state;

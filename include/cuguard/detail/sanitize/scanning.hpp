@@ -1,5 +1,4 @@
-// Gets a GPU ready for scans, and submits those that stand alone: of a copy's source, or of a buffer that is
-// about to be freed.
+// Gets a GPU ready for scans, and a scan ready for the GPU.
 #pragma once
 
 #include "reading.hpp"
@@ -107,6 +106,7 @@ inline device_scanner* ready_scanner(int device, bool may_retry = false) {
     read_logs(*state);  // the device may have been reset
     std::memset(static_cast<void*>(scanner->log), 0, offsetof(scan_log, records));
     scanner->lanes = {};
+    if (has_workspace) scanner->streams = {};
     scanner->is_ready = scanner->is_stalled = false;
     scanner->is_preparing = prepares = true;
     break;
@@ -126,61 +126,10 @@ inline void begin_job(sanitizer_state& state, scan_job& job, scan_purpose purpos
                     hashed_number(number_of(job.subject.site) + number_of(job.subject.place), hashed("")));
 }
 
-inline bool is_crowded(sanitizer_state& state, int device, cudaStream_t stream) {
-  const device_scanner& scanner = scanner_of(state, device);
-  return scanner.lanes.is_crowded(lane_owner(stream), *scanner.log);
-}
-
 inline bool open_lane(sanitizer_state& state, device_scanner& scanner, scan_job& job) {
   job.lane = scanner.lanes.open(job.subject.lane, job.subject.ticket, *scanner.log);
   if (job.lane == lane_list::none) state.limit(sanitizer_limit::many_streams);
   return job.lane != lane_list::none;
-}
-
-/// Makes another device current for a while. It is one that has a context.
-class borrowed_device {
- public:
-  explicit borrowed_device(int device) : own_(current_ordinal()), is_other_(device != own_) {
-    is_current_ = !is_other_ || succeeded(cudaSetDevice(device));
-  }
-  borrowed_device(const borrowed_device&) = delete;
-  borrowed_device& operator=(const borrowed_device&) = delete;
-  ~borrowed_device() {
-    if (is_other_) clear_if_failed(cudaSetDevice(own_));
-  }
-  bool is_current() const { return is_current_; }
-
- private:
-  int own_;
-  bool is_other_;
-  bool is_current_;
-};
-
-/// Scans the one region of `job`, whose allocation is pinned and on `device`. With no stream it uses the
-/// sanitizer's own, and waits.
-inline void scan_once(scan_job& job, scan_purpose purpose, int device, cudaStream_t stream) {
-  const borrowed_device borrowed(device);
-  device_scanner* const scanner = borrowed.is_current() ? ready_scanner(device) : nullptr;
-  if (!scanner || (!stream && !has_recovered(*scanner))) return;
-  cudaStream_t in = stream ? stream : scanner->workspace.stream;
-  {
-    const locked_state state;
-    if (stream && is_crowded(*state, device, stream))
-      return state->limit(sanitizer_limit::crowded, job.subject.place->call);
-    job.region_count = 1;
-    begin_job(*state, job, purpose, in);
-    job.key = hashed_number(number_of(job.regions[0].allocated), job.key);
-    if (!open_lane(*state, *scanner, job)) return;
-  }
-  if (submit_scan(scanner->workspace, job, scan_pass::after, in) != 0) {
-    const locked_state state;
-    return scanner->lanes.cancel(job.lane);
-  }
-  if (stream) return;
-  const relaxed_capture relaxed;
-  const bool is_stalled = wait_briefly(in, job.regions[0].bytes) == cudaErrorNotReady;
-  const locked_state state;
-  scanner->is_stalled = is_stalled;
 }
 
 CUGUARD_DETAIL_END

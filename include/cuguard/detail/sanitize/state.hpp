@@ -16,6 +16,7 @@ struct source_place {
   source_place* next;
   call_path path;
   const char* call;                 ///< null for a launch
+  mutable bool is_tried;            ///< a scan for this place has been seen to find room
   bool has_overrun;                 ///< one has been reported for a buffer that was allocated here
   const source_place* copied_from;  ///< where the source of the latest copy into such a buffer was allocated
 };
@@ -27,7 +28,9 @@ struct launch_site {
   int line = 0;
   std::string name;
   list<parameter> parameters;
-  bool is_complete = false;  ///< whether each parameter's size is known
+  bool is_complete = false;      ///< whether each parameter's size is known
+  bool has_ended_alone = false;  ///< a launch of it has been seen to need no later work
+  bool may_wait = false;         ///< one has not ended while the host waited for it
   u64 launches = 0;
   u64 warned = 0;  ///< a bit for each argument whose pointer has had its warning
 
@@ -76,6 +79,7 @@ struct sanitizer_state {
 
   unsigned long mutex[8] = {};  ///< more than a pthread_mutex_t takes, and zeros initialise one
   sanitizer_checks checks;
+  u64 hardware_queues = 8;
   bool is_forked = false;
   bool has_driver = false;
   bool has_said_shortage = false;
@@ -116,6 +120,8 @@ inline sanitizer_state& sanitizer() {
     auto* const made = ::new (std::malloc(sizeof(sanitizer_state))) sanitizer_state;
     made->checks = parse_sanitizer_checks(environment("CUGUARD_SANITIZE"), made->findings);
     if (read_automatic_mode() == automatic_mode::off) made->checks = {false, false, false};
+    if (const char* queues = environment("CUDA_DEVICE_MAX_CONNECTIONS"); queues && *queues)
+      made->hardware_queues = std::strtoull(queues, nullptr, 10);
     call_in_forked_child([] { sanitizer().is_forked = true; });
     return made;
   }();
@@ -162,6 +168,11 @@ inline u64 lane_owner(cudaStream_t stream) {
   return hashed_number(this_threads_number(), hashed_number(number_of(stream), hashed("")));
 }
 
+/// Each thread has a cudaStreamPerThread of its own.
+inline u64 stream_key(cudaStream_t stream) {
+  return stream == cudaStreamPerThread ? lane_owner(stream) | 1 : number_of(stream);
+}
+
 /// A recursion has any number of paths, so after many only the caller is kept.
 inline source_place* place_of(const void* caller, const char* call) {
   constexpr std::size_t most_paths = 4096;
@@ -169,7 +180,7 @@ inline source_place* place_of(const void* caller, const char* call) {
   const locked_state state;
   if (state->places.size() >= most_paths && !state->places.find(path.hash())) path.count = 1;
   source_place* const known = state->places.find(path.hash());
-  return known ? known : state->places.add({path.hash(), nullptr, path, call, false, nullptr});
+  return known ? known : state->places.add({path.hash(), nullptr, path, call, false, false, nullptr});
 }
 
 /// What is at an address now. `home` is set for a live allocation that the hooks have seen. A free in another

@@ -1,0 +1,71 @@
+// A free checks the red zone one last time, and is remembered.
+#pragma once
+
+#include "lone_scans.hpp"
+#include "shortage.hpp"
+
+CUGUARD_DETAIL_BEGIN
+
+/// Around a cudaFree or a cudaFreeAsync. `stream` is null for the first.
+class watched_release {
+ public:
+  watched_release(const char* call, const void* caller, void* pointer, cudaStream_t stream)
+      : pointer_(pointer), may_wait_(!stream) {
+    const sanitizer_scope scope;
+    if (!scope.is_on() || !pointer || !claim(number_of(pointer))) return;
+    place_ = place_of(caller, call);
+    // Another thread may be submitting a scan of it, for a launch that does not use the pointer.
+    while (locked_state(), home_->pins > 1) pause_for(20'000);
+    if (home_->has_zone) check_zone(stream);
+  }
+
+  /// Whether the call is not to be made: cudaFreeAsync does not take the managed memory of a loan.
+  bool is_put_off() const { return home_ && home_->lent != 0 && !may_wait_; }
+
+  void finish(cudaError_t status) {
+    if (!home_) return;
+    const sanitizer_scope scope;
+    bool has_waited = false;
+    {
+      const locked_state state;
+      read_logs(*state);
+      home_->is_leaving = false;
+      --home_->pins;
+      if (status == cudaSuccess) state->allocations.retire(*home_, place_);
+      if (is_put_off()) state->abandoned.push_back({pointer_, home_->identity});
+      has_waited = status == cudaSuccess && may_wait_ && home_->from != allocator::pool;
+    }
+    const last_error_keeper kept;
+    if (has_waited) free_abandoned();
+  }
+
+ private:
+  bool claim(u64 address) {
+    const locked_state state;
+    resolve_pointer(*state, address, home_);
+    if (home_ && home_->base != address) home_ = nullptr;
+    if (!home_) return false;
+    home_->is_leaving = true;
+    ++home_->pins;
+    return true;
+  }
+
+  void check_zone(cudaStream_t stream) const {
+    const last_error_keeper kept;
+    const bool may_be_freed_at_once = !stream && home_->from == allocator::pool;
+    if (may_be_freed_at_once || home_->device != current_ordinal()) return;
+    if (stream && state_of_stream(stream) != stream_state::running) return;
+    scan_job job{};
+    job.subject.place = place_;
+    job.regions[0] = scan_plan::region_of(*home_, home_->base);
+    job.regions[0].zone = home_->slack;
+    scan_once(job, scan_purpose::release, home_->device, stream);
+  }
+
+  void* pointer_;
+  bool may_wait_;
+  allocation* home_ = nullptr;
+  const source_place* place_ = nullptr;
+};
+
+CUGUARD_DETAIL_END

@@ -1,0 +1,154 @@
+// Keeps scans out of the way of kernels that wait for other work. A scan in a stream of the program's cannot
+// be taken back, and could hold up the awaited work for ever in two ways:
+//
+// - It finds no room, where the program's own next kernel or copy would. So work that could, with that of
+// other
+//   streams, cover every multiprocessor waits on the host until the other has ended.
+// - It waits for the kernel before it, and meanwhile blocks a hardware queue that another stream shares; or
+// room
+//   is gone by the time that kernel ends. So where that can happen, the scan is submitted only after the
+//   kernel.
+//
+// The host never waits for long. If it has to give up, the work goes ahead with no scan.
+#pragma once
+
+#include "scanning.hpp"
+
+CUGUARD_DETAIL_BEGIN
+
+/// One launch, copy or fill in a stream of the program's.
+class stream_turn {
+ public:
+  stream_turn(device_scanner& scanner, cudaStream_t stream)
+      : scanner_(scanner), stream_(stream), key_(stream_key(stream)) {}
+
+  /// Only while the program uses a handle is it known to be valid, so this is when its stream can be asked.
+  void refresh() const {
+    u64 ticket = 0;
+    if (const locked_state state; scanner_.streams.has_unscanned(key_)) ticket = state->tickets;
+    if (ticket == 0) return;
+    const relaxed_capture relaxed;
+    if (succeeded(cudaStreamQuery(stream_))) locked_state(), scanner_.streams.note_wait(key_, ticket);
+  }
+
+  /// Under the lock. Whether a scan could be submitted now, with no wait.
+  bool is_free() {
+    look_around(0);
+    return !is_blocked_ && ahead_.empty();
+  }
+
+  /// Under the lock, so that turns are taken in the order of their tickets.
+  void claim(const scan_job& job, u64 blocks, launch_site* site) {
+    look_around(blocks);
+    if (job.lane == lane_list::none) return;
+    scanner_.lanes.claim(job.lane, key_, blocks, site);
+    if (site && site->may_wait) scanner_.lanes.give_up(job.lane, job.subject.ticket);
+  }
+
+  /// False if there is to be no scan. `is_new` says that the work is the first from its place.
+  bool await(bool is_new) const {
+    // Other binaries launch unseen, and only a trial shows what room they leave.
+    const bool tries_room = expects_room_ && (is_new || (locked_state(), scanner_.streams.has_several()));
+    return await_lanes() && !is_blocked_ && (!tries_room || finds_room());
+  }
+
+  /// Whether the stream runs empty, or fails. The time counts from the end of the scanned work before `job`.
+  bool await_end(const scan_job& job) const {
+    const relaxed_capture relaxed;
+    const auto progress = [&] {
+      const u64 finished = __atomic_load_n(&scanner_.log->finished[job.lane], __ATOMIC_ACQUIRE);
+      return finished < job.subject.ticket ? finished : job.subject.ticket;
+    };
+    for (u64 before = progress(); wait_briefly(stream_, 0) == cudaErrorNotReady; before = progress()) {
+      if (progress() == before) return false;
+    }
+    return true;
+  }
+
+ private:
+  /// Fewer blocks than multiprocessors leave one of those empty.
+  void look_around(u64 own_blocks) {
+    const u64 all = scanner_.workspace.multiprocessors;
+    const u64 unscanned = scanner_.streams.unscanned_beside(key_);
+    ahead_ = scanner_.lanes.busy_beside(key_, *scanner_.log);
+    u64 blocks = unscanned;
+    for (const busy_lane& each : ahead_) blocks += each.blocks;
+    if (blocks + own_blocks < all) ahead_ = {};
+    is_blocked_ = unscanned >= all;
+    for (const busy_lane& each : ahead_) is_blocked_ = is_blocked_ || each.is_overdue;
+    u64 known = scanner_.streams.unscanned_beside(0);
+    for (const busy_lane& each : scanner_.lanes.busy_beside(0, *scanner_.log)) known += each.blocks;
+    expects_room_ = known < all;
+  }
+
+  /// The sum of the tickets that the awaited lanes have yet to reach.
+  u64 distance() const {
+    const locked_state state;
+    u64 left = 0;
+    for (const busy_lane& each : ahead_)
+      left +=
+          each.is_overdue ? 0 : each.ticket - scanner_.lanes.progress(each.lane, each.ticket, *scanner_.log);
+    return left;
+  }
+
+  bool await_lanes() const {
+    if (ahead_.empty()) return true;
+    const relaxed_capture relaxed;
+    // After a fault the lanes get no further, which only the runtime can tell.
+    const auto ask = [&] {
+      if (distance() == 0) return 0;
+      const int status = clear_if_failed(cudaStreamQuery(scanner_.workspace.stream));
+      return status != 0 ? status : int{cudaErrorNotReady};
+    };
+    for (u64 before = distance();; before = distance()) {
+      if (const int status = ask_briefly(0, ask); status != cudaErrorNotReady) return true;
+      if (distance() == before) break;
+    }
+    const locked_state state;
+    for (const busy_lane& each : ahead_) {
+      if (scanner_.lanes.progress(each.lane, each.ticket, *scanner_.log) == each.ticket) continue;
+      scanner_.lanes.give_up(each.lane, each.ticket);
+      if (each.site) each.site->may_wait = true;
+    }
+    return false;
+  }
+
+  /// An empty scan in the sanitizer's own stream, where it holds nothing up.
+  bool finds_room() const {
+    if (!has_recovered(scanner_)) return false;
+    scan_job empty{};
+    empty.lane = lane_list::none;
+    if (submit_scan(scanner_.workspace, empty, scan_pass::fill, scanner_.workspace.stream) != 0) return true;
+    const relaxed_capture relaxed;
+    if (wait_briefly(scanner_.workspace.stream, 0) != cudaErrorNotReady) return true;
+    const locked_state state;
+    scanner_.is_stalled = true;
+    return false;
+  }
+
+  device_scanner& scanner_;
+  cudaStream_t stream_;
+  u64 key_;
+  list<busy_lane> ahead_;
+  bool is_blocked_ = false;
+  bool expects_room_ = false;  ///< none of the known work could keep a scan waiting
+};
+
+inline u64 latest_ticket() {
+  const sanitizer_scope scope;
+  return scope.is_on() ? locked_state()->tickets : 0;
+}
+
+/// After a hooked call has created a stream, or has waited for one or, with null, for the device.
+inline void note_stream(call_role role, cudaStream_t stream, u64 ticket) {
+  const sanitizer_scope scope;
+  if (!scope.is_on()) return;
+  const last_error_keeper kept;
+  const int device = current_ordinal();
+  const locked_state state;
+  if (role == call_role::stream_creation)
+    return scanner_of(*state, device).streams.note_created(number_of(stream));
+  scanner_of(*state, device).streams.note_wait(stream_key(stream), ticket);
+}
+
+CUGUARD_DETAIL_END

@@ -1,0 +1,137 @@
+// Programs whose kernels wait for each other, or for the host. All of them end without the sanitizer. On the
+// simulator they need concurrent=1. The bug in each is a NaN, made once the waiting is over.
+#pragma once
+
+#include "common.cuh"
+
+/// Sets one flag, waits for another, and leaves its mark. A flag may be null.
+__global__ void meet(volatile int* set, const volatile int* awaited, float* mark) {
+  if (this_index() != 0) return;
+  if (set) *set = 1;
+  while (awaited && *awaited == 0) {
+  }
+  if (mark) *mark += 1;
+}
+
+struct meeting {
+  int* flags = upload(std::vector<int>(4));
+  float* marks = upload(ramp<float>(10, 4));
+  cudaStream_t first = new_stream();
+  cudaStream_t second = new_stream();
+  unsigned multiprocessors = 0;
+  std::size_t nearly_all_shared = 0;  ///< leaves room on a multiprocessor only for a block that needs none
+
+  meeting() {
+    int all = 0;
+    int reserved = 0;
+    cudaDeviceGetAttribute(&all, cudaDevAttrMultiProcessorCount, 0);
+    multiprocessors = static_cast<unsigned>(all);
+    cudaDeviceGetAttribute(&all, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0);
+    cudaDeviceGetAttribute(&reserved, cudaDevAttrReservedSharedMemoryPerBlock, 0);
+    nearly_all_shared = static_cast<std::size_t>(all - reserved);
+    // This also loads the kernel, which later could wait for those that are running.
+    cudaFuncSetAttribute(meet, cudaFuncAttributeMaxDynamicSharedMemorySize, all);
+  }
+
+  void end(bool bug) const {
+    cudaDeviceSynchronize();
+    show(marks, 4);
+    float* x = upload(radicands<float>(bug));
+    root<<<blocks, threads, 0, second>>>(x, x, count);
+    cudaDeviceSynchronize();
+    show(x);
+  }
+};
+
+PROGRAM(handshake) {
+  const meeting at;
+  for (int round = 0; round < 3; ++round) {
+    cudaMemset(at.flags, 0, bytes_of<int>(4));
+    cudaDeviceSynchronize();
+    meet<<<1, 1, 0, at.first>>>(at.flags, at.flags + 1, at.marks);
+    meet<<<1, 1, 0, at.second>>>(at.flags + 1, at.flags, at.marks + 1);
+    cudaDeviceSynchronize();
+  }
+  at.end(bug);
+}
+
+// The persistent kernel is launched once with nothing to wait for, as a warm-up is.
+PROGRAM(little_room) {
+  const meeting at;
+  for (const int* awaited : {static_cast<int*>(nullptr), at.flags + 1}) {
+    meet<<<at.multiprocessors, 1, at.nearly_all_shared, at.first>>>(nullptr, awaited, at.marks);
+    meet<<<1, 1, 0, at.second>>>(awaited ? at.flags + 1 : nullptr, nullptr, at.marks + 1);
+  }
+  at.end(bug);
+}
+
+// The small kernel is still waiting when the large one arrives, and the next in its stream releases that.
+PROGRAM(three_in_turn) {
+  const meeting at;
+  meet<<<1, 1, 0, at.second>>>(nullptr, at.flags, at.marks + 1);
+  meet<<<at.multiprocessors, 1, at.nearly_all_shared, at.first>>>(at.flags, at.flags + 1, at.marks);
+  meet<<<1, 1, 0, at.second>>>(at.flags + 1, nullptr, at.marks + 2);
+  at.end(bug);
+}
+
+// There are more streams than hardware queues, and the kernels wait only in the second round.
+PROGRAM(shared_queue) {
+  const meeting at;
+  cudaStream_t far = nullptr;
+  for (int i = 0; i < 7; ++i) far = new_stream();
+  for (const int* awaited : {static_cast<int*>(nullptr), at.flags}) {
+    meet<<<1, 1, 0, at.first>>>(nullptr, awaited, at.marks);
+    meet<<<1, 1, 0, far>>>(awaited ? at.flags : nullptr, nullptr, at.marks + 1);
+  }
+  at.end(bug);
+}
+
+// The host allocates, reads and then releases the kernel, which was given no buffer that is watched.
+PROGRAM(released_by_copy) {
+  const meeting at;
+  auto* flag = static_cast<int*>(library::allocate(sizeof(int)));
+  const int zero = 0;
+  const int one = 1;
+  float seen = 0;
+  cudaMemcpy(flag, &zero, sizeof zero, cudaMemcpyHostToDevice);
+  meet<<<at.multiprocessors, 1, at.nearly_all_shared, at.first>>>(nullptr, flag, nullptr);
+  void* scratch = nullptr;
+  cudaMallocAsync(&scratch, 64, at.second);
+  cudaMemcpyAsync(&seen, at.marks, sizeof seen, cudaMemcpyDeviceToHost, at.second);
+  cudaFreeAsync(scratch, at.second);
+  cudaMemcpyAsync(flag, &one, sizeof one, cudaMemcpyHostToDevice, at.second);
+  at.end(bug);
+}
+
+// The persistent kernel is another library's.
+PROGRAM(unseen_waiter) {
+  const meeting at;
+  library::occupy(at.multiprocessors, at.nearly_all_shared, at.flags, at.first);
+  meet<<<1, 1, 0, at.second>>>(at.flags, nullptr, at.marks);
+  at.end(bug);
+}
+
+// With one stream nothing can be held up, so even the kernel that waits is watched.
+PROGRAM(released_by_host) {
+  int* flag = nullptr;
+  cudaHostAlloc(&flag, sizeof(int), cudaHostAllocMapped);
+  *flag = 0;
+  float* x = upload(radicands<float>(bug));
+  meet<<<1, 1>>>(nullptr, flag, x);
+  root<<<blocks, threads>>>(x, x, count);
+  *static_cast<volatile int*>(flag) = 1;
+  show(x);
+}
+
+// Each stream's grids cover the GPU, and none waits: they take turns, and all are watched.
+PROGRAM(large_grids) {
+  const meeting at;
+  float* x[] = {upload(ramp<float>(3)), upload(radicands<float>(bug))};
+  for (int round = 0; round < 3; ++round) {
+    twice<<<at.multiprocessors, 4, 0, at.first>>>(x[0], x[0], count);
+    twice<<<at.multiprocessors, 4, 0, at.second>>>(x[1], x[1], count);
+  }
+  root<<<at.multiprocessors, 4, 0, at.second>>>(x[1], x[1], count);
+  cudaDeviceSynchronize();
+  for (const float* each : x) show(each);
+}
