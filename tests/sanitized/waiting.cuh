@@ -68,7 +68,8 @@ PROGRAM(little_room) {
 // The small kernel is still waiting when the large one arrives, and the next in its stream releases that.
 PROGRAM(three_in_turn) {
   const meeting at;
-  meet<<<1, 1, 0, at.second>>>(nullptr, at.flags, at.marks + 1);
+  for (const int* awaited : {static_cast<int*>(nullptr), at.flags})
+    meet<<<1, 1, 0, at.second>>>(nullptr, awaited, at.marks + 1);
   meet<<<at.multiprocessors, 1, at.nearly_all_shared, at.first>>>(at.flags, at.flags + 1, at.marks);
   meet<<<1, 1, 0, at.second>>>(at.flags + 1, nullptr, at.marks + 2);
   at.end(bug);

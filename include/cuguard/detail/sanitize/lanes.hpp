@@ -61,10 +61,16 @@ class lane_list {
     return busy;
   }
 
-  /// How far the lane has got on its way to `ticket`.
-  u64 progress(unsigned lane, u64 ticket, const scan_log& log) const {
-    const u64 finished = finished_on(lane, log);
-    return finished >= ticket || is_idle(lane, log) || lanes_[lane].stream == 0 ? ticket : finished;
+  bool has_passed(const busy_lane& was, const scan_log& log) const {
+    return finished_on(was.lane, log) >= was.ticket || is_idle(was.lane, log) || lanes_[was.lane].stream == 0;
+  }
+
+  /// A number that grows whenever a scan before `ticket` ends, and so not for ever.
+  u64 progress(u64 ticket, const scan_log& log) const {
+    u64 sum = 0;
+    for (unsigned i = 0; i < scan_lanes; ++i)
+      sum += finished_on(i, log) < ticket ? finished_on(i, log) : ticket;
+    return sum;
   }
 
   /// No scan was submitted for the latest ticket after all.

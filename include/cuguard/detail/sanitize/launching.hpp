@@ -46,17 +46,13 @@ class watched_launch {
     scanner_ = &scanner_of(*locked_state(), device_);
     stream_turn turn(*scanner_, stream_);
     turn.refresh();
-    bool is_unproven = false;
-    {
-      const locked_state state;
-      scanner_->streams.note_used(stream_key(stream_));
-      is_unproven = is_ready && scanner_->streams.has_several() && !site_->has_ended_alone;
-    }
-    is_unproven = is_unproven && may_be_resident(launch, scanner_->workspace.multiprocessors);
+    locked_state(), scanner_->streams.note_used(stream_key(stream_));
+    const bool may_await_others =
+        is_ready && turn.is_among_several() && may_be_resident(launch, scanner_->workspace.multiprocessors);
     {
       const locked_state state;
       plan(*state, launch, *site_, arguments);
-      take_lane(*state, is_ready, is_unproven);
+      take_lane(*state, is_ready, may_await_others);
       turn.claim(job_, blocks_, site_);
     }
     if (!is_ready) return;
@@ -74,14 +70,14 @@ class watched_launch {
   void finish(cudaError_t status) {
     const last_error_keeper kept;
     const bool is_awaited = is_pinned_ && ends_first_ && status == cudaSuccess;
-    const bool is_overdue = is_awaited && !stream_turn(*scanner_, stream_).await_end(job_);
+    const bool is_overdue = is_awaited && !stream_turn(*scanner_, stream_).await_end(job_.subject.ticket);
     const bool has_scanned = is_scanned_ && !is_overdue && submit(scan_pass::after);
     const locked_state state;
-    if (is_awaited) (is_overdue ? site_->may_wait : site_->has_ended_alone) = true;
+    if (is_overdue) site_->may_wait = true;
     if (is_overdue) go_unscanned(*state, true);
     if (is_pinned_) plan_.change_pins(-1);
-    if (is_pinned_ && !has_scanned)
-      has_counted_ ? scanner_->lanes.spoil(job_.lane) : scanner_->lanes.cancel(job_.lane);
+    if (!has_scanned && has_counted_) scanner_->lanes.spoil(job_.lane);
+    if (!has_scanned && !has_counted_ && is_pinned_) scanner_->lanes.cancel(job_.lane);
     if (status != cudaSuccess) return;
     if (refusal_ != 0 && !look_up_cuda(refusal_).sticky)
       state->limit(sanitizer_limit::scan_refused, look_up_cuda(refusal_).name);
@@ -121,16 +117,16 @@ class watched_launch {
     if (!plan_.finish(reach)) job_.region_count = 0;
   }
 
-  /// `is_unproven` means that the launch might wait for one in another stream, for all that has been seen.
-  void take_lane(sanitizer_state& state, bool is_ready, bool is_unproven) {
+  void take_lane(sanitizer_state& state, bool is_ready, bool may_await_others) {
     stream_list& streams = scanner_->streams;
     const bool shares_queue = streams.may_share(state.hardware_queues);
-    ends_first_ = shares_queue || is_unproven;
+    ends_first_ = shares_queue || may_await_others;
     const bool could_hold_up = (site_->may_wait && (shares_queue || streams.has_several())) ||
                                (ends_first_ && streams.has_unscanned(stream_key(stream_)));
     job_.lane = lane_list::none;
     is_pinned_ = is_ready && !could_hold_up && open_lane(state, *scanner_, job_);
-    is_pinned_ ? plan_.change_pins(1) : go_unscanned(state, is_ready && could_hold_up);
+    if (is_pinned_) return plan_.change_pins(1);
+    go_unscanned(state, is_ready && could_hold_up);
   }
 
   void go_unscanned(sanitizer_state& state, bool is_for_waiting) {

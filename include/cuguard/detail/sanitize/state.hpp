@@ -28,9 +28,8 @@ struct launch_site {
   int line = 0;
   std::string name;
   list<parameter> parameters;
-  bool is_complete = false;      ///< whether each parameter's size is known
-  bool has_ended_alone = false;  ///< a launch of it has been seen to need no later work
-  bool may_wait = false;         ///< one has not ended while the host waited for it
+  bool is_complete = false;  ///< whether each parameter's size is known
+  bool may_wait = false;     ///< a launch of it has not ended while the host waited for it
   u64 launches = 0;
   u64 warned = 0;  ///< a bit for each argument whose pointer has had its warning
 

@@ -31,6 +31,8 @@ class stream_turn {
     if (succeeded(cudaStreamQuery(stream_))) locked_state(), scanner_.streams.note_wait(key_, ticket);
   }
 
+  bool is_among_several() const { return locked_state(), scanner_.streams.has_several(); }
+
   /// Under the lock. Whether a scan could be submitted now, with no wait.
   bool is_free() {
     look_around(0);
@@ -39,6 +41,7 @@ class stream_turn {
 
   /// Under the lock, so that turns are taken in the order of their tickets.
   void claim(const scan_job& job, u64 blocks, launch_site* site) {
+    ticket_ = job.subject.ticket;
     look_around(blocks);
     if (job.lane == lane_list::none) return;
     scanner_.lanes.claim(job.lane, key_, blocks, site);
@@ -48,21 +51,13 @@ class stream_turn {
   /// False if there is to be no scan. `is_new` says that the work is the first from its place.
   bool await(bool is_new) const {
     // Other binaries launch unseen, and only a trial shows what room they leave.
-    const bool tries_room = expects_room_ && (is_new || (locked_state(), scanner_.streams.has_several()));
+    const bool tries_room = expects_room_ && (is_new || is_among_several());
     return await_lanes() && !is_blocked_ && (!tries_room || finds_room());
   }
 
-  /// Whether the stream runs empty, or fails. The time counts from the end of the scanned work before `job`.
-  bool await_end(const scan_job& job) const {
-    const relaxed_capture relaxed;
-    const auto progress = [&] {
-      const u64 finished = __atomic_load_n(&scanner_.log->finished[job.lane], __ATOMIC_ACQUIRE);
-      return finished < job.subject.ticket ? finished : job.subject.ticket;
-    };
-    for (u64 before = progress(); wait_briefly(stream_, 0) == cudaErrorNotReady; before = progress()) {
-      if (progress() == before) return false;
-    }
-    return true;
+  /// Whether the stream runs empty, or fails, after the launch that has this ticket.
+  bool await_end(u64 ticket) const {
+    return await_while_moving(ticket, [&] { return clear_if_failed(cudaStreamQuery(stream_)); });
   }
 
  private:
@@ -81,32 +76,33 @@ class stream_turn {
     expects_room_ = known < all;
   }
 
-  /// The sum of the tickets that the awaited lanes have yet to reach.
-  u64 distance() const {
-    const locked_state state;
-    u64 left = 0;
-    for (const busy_lane& each : ahead_)
-      left +=
-          each.is_overdue ? 0 : each.ticket - scanner_.lanes.progress(each.lane, each.ticket, *scanner_.log);
-    return left;
+  /// The time starts again whenever work before `ticket` ends, so a long backlog is not taken for a wait.
+  template <class Query>
+  bool await_while_moving(u64 ticket, const Query& ask) const {
+    const relaxed_capture relaxed;
+    const auto progress = [&] { return locked_state(), scanner_.lanes.progress(ticket, *scanner_.log); };
+    for (u64 before = progress(); ask_briefly(0, ask) == cudaErrorNotReady; before = progress()) {
+      if (progress() == before) return false;
+    }
+    return true;
   }
 
   bool await_lanes() const {
-    if (ahead_.empty()) return true;
-    const relaxed_capture relaxed;
-    // After a fault the lanes get no further, which only the runtime can tell.
+    const auto has_passed = [&](const busy_lane& each) {
+      return each.is_overdue || scanner_.lanes.has_passed(each, *scanner_.log);
+    };
     const auto ask = [&] {
-      if (distance() == 0) return 0;
+      bool have_passed = true;
+      for (const busy_lane& each : ahead_) have_passed = have_passed && (locked_state(), has_passed(each));
+      if (have_passed) return 0;
+      // After a fault the lanes get no further, which only the runtime can tell.
       const int status = clear_if_failed(cudaStreamQuery(scanner_.workspace.stream));
       return status != 0 ? status : int{cudaErrorNotReady};
     };
-    for (u64 before = distance();; before = distance()) {
-      if (const int status = ask_briefly(0, ask); status != cudaErrorNotReady) return true;
-      if (distance() == before) break;
-    }
+    if (ahead_.empty() || await_while_moving(ticket_, ask)) return true;
     const locked_state state;
     for (const busy_lane& each : ahead_) {
-      if (scanner_.lanes.progress(each.lane, each.ticket, *scanner_.log) == each.ticket) continue;
+      if (has_passed(each)) continue;
       scanner_.lanes.give_up(each.lane, each.ticket);
       if (each.site) each.site->may_wait = true;
     }
@@ -129,6 +125,7 @@ class stream_turn {
   device_scanner& scanner_;
   cudaStream_t stream_;
   u64 key_;
+  u64 ticket_ = 0;
   list<busy_lane> ahead_;
   bool is_blocked_ = false;
   bool expects_room_ = false;  ///< none of the known work could keep a scan waiting
