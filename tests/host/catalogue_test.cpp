@@ -1,5 +1,3 @@
-#include "cuguard/detail/catalogue/cuda_codes.hpp"
-
 #include <doctest/doctest.h>
 
 #include <cctype>
@@ -11,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "cuguard/detail/catalogue/library_statuses.hpp"
+#include "cuguard/detail/catalogue/statuses.hpp"
 
 namespace {
 
@@ -134,7 +132,7 @@ TEST_CASE("every status of the installed libraries has its own entry and name") 
     for (const enumerator& status : statuses) {
       if (status.name == "ncclNumResults") continue;  // A count, not a status.
       CAPTURE(status.name);
-      const library_entry* entry = find_library_entry(library.library, status.code);
+      const status_facts* entry = find_library_entry(library.library, status.code);
       CHECK(status.name == (entry ? entry->name : "no entry"));
     }
   }
@@ -156,7 +154,7 @@ TEST_CASE("no two codes share a meaning or a fix, and each reads as part of a re
     for (std::string hint; std::getline(hints, hint);) CHECK(hint.size() > 20);
   };
   for (const catalogue_entry& entry : cuda_codes) check(entry.meaning, entry.fixes);
-  for (const library_entry& entry : library_statuses) check(entry.meaning, entry.fixes);
+  for (const status_facts& entry : library_statuses) check(entry.meaning, entry.fixes);
 }
 
 TEST_CASE("each entry is the one that its number finds, and has a one-word category") {
@@ -168,8 +166,8 @@ TEST_CASE("each entry is the one that its number finds, and has a one-word categ
     const std::string category = entry.category;
     CHECK((!category.empty() && category.find_first_not_of("abcdefghijklmnopqrstuvwxyz") == npos));
   }
-  for (const library_entry& entry : library_statuses) {
-    CHECK(find_library_entry(entry.library, entry.code) == &entry);
+  for (const status_facts& entry : library_statuses) {
+    CHECK(find_library_entry(entry.source, entry.code) == &entry);
   }
 }
 
@@ -190,10 +188,10 @@ TEST_CASE("a code that an API lacks does not borrow another API's entry") {
 }
 
 TEST_CASE("a library's vague status invites a look at the runtime, and a precise one does not") {
-  CHECK(find_library_entry(api::cublas, 1)->may_hide_runtime_cause);
-  CHECK(find_library_entry(api::cudnn, 8)->may_hide_runtime_cause);
-  CHECK(find_library_entry(api::cudnn, 5000)->may_hide_runtime_cause);
-  CHECK(find_library_entry(api::nccl, 1)->may_hide_runtime_cause);
-  CHECK_FALSE(find_library_entry(api::cublas, 7)->may_hide_runtime_cause);
-  CHECK_FALSE(find_library_entry(api::nvrtc, 1)->may_hide_runtime_cause);
+  CHECK(find_library_entry(api::cublas, 1)->may_hide_cause);
+  CHECK(find_library_entry(api::cudnn, 8)->may_hide_cause);
+  CHECK(find_library_entry(api::cudnn, 5000)->may_hide_cause);
+  CHECK(find_library_entry(api::nccl, 1)->may_hide_cause);
+  CHECK_FALSE(find_library_entry(api::cublas, 7)->may_hide_cause);
+  CHECK_FALSE(find_library_entry(api::nvrtc, 1)->may_hide_cause);
 }

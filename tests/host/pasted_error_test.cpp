@@ -4,8 +4,7 @@
 #include <string>
 
 #include "cli/explain/log_reader.hpp"
-#include "cuguard/detail/catalogue/cuda_codes.hpp"
-#include "cuguard/detail/catalogue/library_statuses.hpp"
+#include "cuguard/detail/catalogue/statuses.hpp"
 
 namespace {
 
@@ -62,8 +61,8 @@ TEST_CASE("every name in the catalogues is recognised, alone and inside a line")
     check(entry.driver_name, api::driver, entry.code);
   }
   for (const auto& entry : cuguard::detail::library_statuses) {
-    const bool cudnn_8 = entry.library == api::cudnn && entry.code < 1000;
-    if (!cudnn_8) check(entry.name, entry.library, entry.code);
+    const bool cudnn_8 = entry.source == api::cudnn && entry.code < 1000;
+    if (!cudnn_8) check(entry.name, entry.source, entry.code);
   }
 }
 

@@ -4,8 +4,7 @@
 
 #include <unordered_map>
 
-#include "cuguard/detail/catalogue/cuda_codes.hpp"
-#include "cuguard/detail/catalogue/library_statuses.hpp"
+#include "cuguard/detail/catalogue/statuses.hpp"
 
 namespace cuguard::cli::pasted {
 
@@ -86,7 +85,7 @@ const std::vector<known_name>& known_names() {
       learn(api::driver, entry.code, entry.driver_name);
     }
     for (const auto& entry : detail::library_statuses) {
-      learn(entry.library, entry.code, entry.name);
+      learn(entry.source, entry.code, entry.name);
     }
     return all;
   }();

@@ -1,7 +1,6 @@
 #include "status_finder.hpp"
 
-#include "cuguard/detail/catalogue/cuda_codes.hpp"
-#include "cuguard/detail/catalogue/library_statuses.hpp"
+#include "cuguard/detail/catalogue/statuses.hpp"
 #include "line_context.hpp"
 #include "reporter.hpp"
 

@@ -42,6 +42,4 @@ constexpr int invalid_cluster = 912;
 constexpr int unknown = 999;
 }  // namespace cuda_code
 
-constexpr int nccl_in_progress = 7;
-
 CUGUARD_DETAIL_END

@@ -34,14 +34,17 @@ struct catalogue_entry {
   detail::route route = detail::route::catalogue;
 };
 
-/// What is known of a status of one of NVIDIA's libraries from its number alone.
-struct library_entry {
-  api library;
-  int code;
-  const char* name;
-  bool may_hide_runtime_cause;  ///< No memory, no image, no driver or an earlier fault can lie behind it.
-  const char* meaning;
-  const char* fixes;
+/// What is known of a status of any interface from its number alone. A library's rows are written as these.
+struct status_facts {
+  api source = api::runtime;
+  int code = 0;
+  const char* name = "unknown";
+  bool may_hide_cause = false;    ///< No memory, no image, no driver or an earlier fault can lie behind it.
+  const char* meaning = nullptr;  ///< Null for a code that is newer than the catalogue.
+  const char* fixes = "";
+  detail::route route = detail::route::catalogue;
+  const char* category = nullptr;
+  bool sticky = false;
 };
 
 CUGUARD_DETAIL_END

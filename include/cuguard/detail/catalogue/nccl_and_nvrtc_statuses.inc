@@ -33,7 +33,7 @@
     {api::nccl, 7, "ncclInProgress", false,
      "the NCCL operation is still under way, which is not a failure",
      "on a non-blocking communicator, poll ncclCommGetAsyncError until it stops giving this, before the "
-     "next call"},
+     "next call", route::pending},
     {api::nccl, 8, "ncclTimeout", false,
      "an NCCL operation reached its time limit",
      "look for a rank that died, hangs, or issues its collectives in another order; NCCL_DEBUG=INFO on "
