@@ -146,9 +146,7 @@ report run_kernel_test(const test_name& name, CpuOperation& cpu_op, GpuOperation
                                described.buffers().size(),
                                &calls,
                                operations::on_cpu,
-                               run_on_gpu<operations>,
-                               draw_error_map,
-                               report_changed_input};
+                               run_on_gpu<operations>};
     if constexpr (Stresses) {
       return run_stress(
           request, {options, operations::takes_stream::value, shared_filler, run_catching_all<operations>});

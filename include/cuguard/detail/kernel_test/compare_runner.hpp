@@ -2,7 +2,6 @@
 #pragma once
 
 #include "../compare/bulk_tally.hpp"
-#include "../compare/error_map.hpp"
 #include "dead_context.hpp"
 #include "output_verdicts.hpp"
 #include "request_checks.hpp"
@@ -11,8 +10,7 @@ CUGUARD_DETAIL_BEGIN
 
 inline void compare_on_host(const buffer_request& output, const void* result, const device_facts& device,
                             report& out) {
-  test_request request{{check_kind::comparison}, "", 0, nullptr, 0};
-  request.draw_map = draw_map;
+  const test_request request{{check_kind::comparison}, "", 0, nullptr, 0};
   const byte_buffer narrowed = narrowed_expectation(output);
   const void* expected = narrowed.size() > 0 ? narrowed.at(0) : output.expected;
   output_verdicts verdicts(request);

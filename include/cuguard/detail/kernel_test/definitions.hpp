@@ -1,5 +1,4 @@
-// Defines what calls.hpp declares. It must not include that file: the single header pastes each file once,
-// and a pass without definitions would lose the declarations.
+// The parts of <cuguard/testing.hpp> that a binary can compile once.
 #pragma once
 
 #include "../rules/canary_testing.hpp"
@@ -25,20 +24,6 @@ CUGUARD_DETAIL_API report find_gpu_for_test() {
     record_live_context();
   }
   return out;
-}
-
-CUGUARD_DETAIL_API void draw_error_map(const number_array& numbers, comparison_facts& facts) {
-  draw_map(numbers, facts);
-}
-
-CUGUARD_DETAIL_API void report_changed_input(const check_subject& subject, const buffer_request& input,
-                                             const char* before, const char* after,
-                                             const device_facts& device, report& out) {
-  stray_writes writes;
-  for (std::size_t at = 0; at < input.count * input.layout.size; ++at) {
-    if (before[at] != after[at] && writes.bytes++ == 0) writes.first = static_cast<long long>(at);
-  }
-  judge_input(subject, input.layout.size, input.shape, writes, device, out);
 }
 
 CUGUARD_DETAIL_API double load_number(number_type type, const void* from) {

@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "buffers.hpp"
-#include "calls.hpp"
 
 CUGUARD_DETAIL_BEGIN_HOT
 

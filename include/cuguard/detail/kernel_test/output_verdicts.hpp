@@ -1,6 +1,7 @@
 // The verdicts on the outputs of a canary, a kernel test or a comparison.
 #pragma once
 
+#include "../compare/error_map.hpp"
 #include "../compare/patterns.hpp"
 #include "../compare/rounding.hpp"
 #include "../rules/canary_mismatch.hpp"
@@ -117,7 +118,7 @@ class output_verdicts {
   void examine(const buffer_request& buffer, number_array numbers, reference_probe* reference,
                tally_reader read, comparison_facts& facts) const {
     find_pattern(numbers, facts);
-    if (request_->draw_map) request_->draw_map(numbers, facts);
+    if (request_->subject.kind != check_kind::canary) draw_map(numbers, facts);
     numbers.has_inputs = numbers.sensitivities != nullptr;
     rounding_facts& rounding = facts.rounding = liken_to_rounding(numbers, facts, read);
     if (reference && numbers.sensitivities && may_be_finer(rounding)) {

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "calls.hpp"
+#include "request.hpp"
 
 CUGUARD_DETAIL_BEGIN_HOT
 

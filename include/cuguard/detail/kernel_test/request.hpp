@@ -37,8 +37,6 @@ inline bool is_scratch(const buffer_request& buffer) { return !buffer.options &&
 
 inline bool has_contents(const buffer_request& buffer) { return !is_poisoned(buffer) && !is_scratch(buffer); }
 
-struct device_facts;
-struct number_array;
 class reference_run;
 
 /// A buffer for the CPU reference: of its own type, or of `wider` numbers if that has a size.
@@ -54,11 +52,6 @@ struct test_request {
   void (*on_cpu)(void* operations, reference_run& run) = nullptr;
   /// Gets an image in which the buffers lie at their offsets.
   report (*on_gpu)(const test_request& request, char* image, cudaStream_t stream, bool& threw) = nullptr;
-  /// What only <cuguard/testing.hpp> does. These are null for a canary, whose input is its to use as it
-  /// likes.
-  void (*draw_map)(const number_array& numbers, comparison_facts& facts) = nullptr;
-  void (*report_changed_input)(const check_subject& subject, const buffer_request& input, const char* before,
-                               const char* after, const device_facts& device, report& out) = nullptr;
 
   template <class Element>
   Element* buffer_in(char* image, std::size_t index) const {
@@ -103,6 +96,16 @@ struct reference_pointer {
 };
 
 CUGUARD_DETAIL_API report run_test(const test_request& request);
+CUGUARD_DETAIL_API report run_stress(const test_request& request, const stress_request& stress);
+/// `output.contents` is the result, which is on the host unless `may_be_on_device`.
+CUGUARD_DETAIL_API report run_comparison(buffer_request& output, std::size_t result_count,
+                                         bool may_be_on_device, const char* file, int line);
+CUGUARD_DETAIL_API report find_gpu_for_test();
+
+// The single header has facts/numbers.hpp only among the definitions.
+CUGUARD_DETAIL_API double load_number(number_type type, const void* from);
+CUGUARD_DETAIL_API void store_number(number_type type, void* to, double value);
+CUGUARD_DETAIL_API std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index);
 
 /// Calls a GPU operation, with the stream if it takes one. A returned status or report is checked.
 template <class Operation, class... Arguments>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "../report/ids.hpp"
-#include "calls.hpp"
+#include "request.hpp"
 
 CUGUARD_DETAIL_BEGIN
 

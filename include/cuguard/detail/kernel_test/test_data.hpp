@@ -59,10 +59,10 @@ class test_data {
       judge_guard_bands(subject, place.extent(),
                         place.changes_in_gaps(before.at(buffer.offset), after.at(buffer.offset)), device,
                         out);
-      if (buffer.options || is_scratch(buffer) || !request_.report_changed_input) continue;
-      const byte_buffer input = packed(buffer, after);
-      if (!(input == contents_[i]))
-        request_.report_changed_input(subject, buffer, contents_[i].at(0), input.at(0), device, out);
+      // A canary's input is its to use as it likes.
+      if (buffer.options || is_scratch(buffer) || subject.kind == check_kind::canary) continue;
+      judge_input(subject, buffer.layout.size, buffer.shape, contents_[i], packed(buffer, after), device,
+                  out);
     }
   }
 

@@ -1,4 +1,4 @@
-// The findings on an output: wrong values, and writes outside it.
+// The findings on a buffer: wrong values, writes outside it, and changes to an input.
 #pragma once
 
 #include "canary_patterns.hpp"
@@ -159,13 +159,12 @@ inline void add_general_hints(const check_subject& subject, const comparison_fac
   }
 }
 
-/// `cause_is_known` says that a failed call or launch is reported beside this. Returns the finding, if any.
-inline finding* judge_output(const check_subject& subject, const comparison_facts& facts,
-                             const device_facts& device, bool cause_is_known, report& out) {
-  if (facts.wrong == 0) return nullptr;
+/// `cause_is_known` says that a failed call or launch is reported beside this.
+inline void judge_output(const check_subject& subject, const comparison_facts& facts,
+                         const device_facts& device, bool cause_is_known, report& out) {
+  if (facts.wrong == 0) return;
   finding& item = wrong_values(subject, facts, device, out);
   if (!cause_is_known) add_general_hints(subject, facts, item);
-  return &item;
 }
 
 inline finding& overrun(const check_subject& subject, std::size_t bytes, const stray_writes& writes,
@@ -186,6 +185,26 @@ inline void judge_guard_bands(const check_subject& subject, std::size_t bytes, c
                 ? "the write is in the padding after a row: step from row to row by the pitch, and stop at "
                   "the row's end"
                 : "check the kernel's bounds test (i < n), and that the buffer has the size it expects");
+}
+
+inline void judge_input(const check_subject& subject, std::size_t element_size, const dimensions& shape,
+                        const byte_buffer& before, const byte_buffer& after, const device_facts& device,
+                        report& out) {
+  if (before == after) return;
+  std::size_t changed = 0;
+  wrong_number first;
+  for (std::size_t at = 0; at < before.size(); ++at) {
+    if (*before.at(at) != *after.at(at) && changed++ == 0) first.element = at / element_size;
+  }
+  finding& item = out.error(ids::canary_input_changed, "%s changed its input \"%s\"",
+                            subject_text(subject).c_str(), subject.buffer);
+  add_subject(item, subject)
+      .fact("index", "%zu", first.element)
+      .fact("changed", "%s, from element %s on", counted(changed, "byte").c_str(),
+            place_text(shape, first).c_str());
+  add_device(item, device)
+      .hint("look for swapped pointers, or an input that is used as scratch space")
+      .hint("if the kernel is meant to work in place, pass the buffer as cuguard::inout");
 }
 
 CUGUARD_DETAIL_END

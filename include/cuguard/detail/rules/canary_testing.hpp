@@ -5,22 +5,6 @@
 
 CUGUARD_DETAIL_BEGIN
 
-inline void judge_input(const check_subject& subject, std::size_t element_size, const dimensions& shape,
-                        const stray_writes& writes, const device_facts& device, report& out) {
-  if (writes.bytes == 0) return;
-  wrong_number first;
-  first.element = static_cast<std::size_t>(writes.first) / element_size;
-  finding& item = out.error(ids::canary_input_changed, "%s changed its input \"%s\"",
-                            subject_text(subject).c_str(), subject.buffer);
-  add_subject(item, subject)
-      .fact("index", "%zu", first.element)
-      .fact("changed", "%s, from element %s on", counted(writes.bytes, "byte").c_str(),
-            place_text(shape, first).c_str());
-  add_device(item, device)
-      .hint("look for swapped pointers, or an input that is used as scratch space")
-      .hint("if the kernel is meant to work in place, pass the buffer as cuguard::inout");
-}
-
 /// Tells a machine without a GPU from one whose GPU is broken. `code` is what counting the devices gave. In
 /// doubt the answer is no, since a skip would hide a fault.
 inline bool has_no_gpu(int code, const host_facts& host) {
