@@ -1,11 +1,10 @@
 // Finds the numbers within an element: a plain number, a CUDA vector, a complex number or a user's struct.
 #pragma once
 
-#include <cstdio>
-#include <string>
 #include <type_traits>
 
 #include "../facts/elements.hpp"
+#include "../strings.hpp"
 
 // Declared, not included: each of their headers adds a third to a small file's compile time.
 struct __half;
@@ -101,10 +100,7 @@ class field_finder {
 
   template <class Member>
   void operator()(const char* name, const Member& member) {
-    const std::size_t outer = path_.size();
-    path_.append(".").append(name);
-    walk(member);
-    path_.resize(outer);
+    walk_part(printed(".%s", name), member);
   }
   /// A field must be a member, not a computed value.
   template <class Member>
@@ -117,15 +113,10 @@ class field_finder {
       element_traits<Value>::fields(value, *this);
     } else if constexpr (number.size != 0) {
       for (std::size_t part = 0; part < sizeof value / number.size; ++part) {
-        add(number, &value, part, sizeof value == number.size ? "" : index_name(part).c_str());
+        add(number, &value, part, sizeof value == number.size ? "" : printed("[%zu]", part).c_str());
       }
     } else if constexpr (std::is_array<Value>::value) {
-      const std::size_t outer = path_.size();
-      for (std::size_t i = 0; i < std::extent<Value>::value; ++i) {
-        path_.append(index_name(i));
-        walk(value[i]);
-        path_.resize(outer);
-      }
+      for (std::size_t i = 0; i < std::extent<Value>::value; ++i) walk_part(printed("[%zu]", i), value[i]);
     } else if constexpr (supports<complex_part, Value>::value) {
       static_assert(number_type_of<complex_part<Value>>().size != 0,
                     "cuguard cannot compare this complex type");
@@ -150,10 +141,11 @@ class field_finder {
     if constexpr (length > 3) (*this)("w", value.w);
   }
 
-  static std::string index_name(std::size_t index) {
-    char name[24];
-    std::snprintf(name, sizeof name, "[%zu]", index);
-    return name;
+  template <class Part>
+  void walk_part(const std::string& step, const Part& part) {
+    path_.append(step);
+    walk(part);
+    path_.resize(path_.size() - step.size());
   }
 
   void add(number_type type, const void* value, std::size_t part, const char* suffix) {

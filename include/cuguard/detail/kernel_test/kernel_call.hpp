@@ -45,26 +45,20 @@ class argument_list {
   }
 
   template <class Value>
-  void add(const Value& value) {
+  void add([[maybe_unused]] const Value& value) {
     constexpr number_type type = number_type_of<Value>();
-    char text[32] = "...";
     if constexpr (type.size == sizeof(Value)) {
-      const bool is_integer = type.kind <= number_kind::unsigned_integer;
-      std::snprintf(text, sizeof text, "%.*g", is_integer ? 17 : 6, load_number(type, &value));
+      describe(
+          printed("%.*g", type.kind <= number_kind::unsigned_integer ? 17 : 6, load_number(type, &value)));
+    } else {
+      describe("...");
     }
-    describe(text);
   }
 
   std::vector<buffer_request>& buffers() { return buffers_; }
   const char* description() const { return description_.c_str(); }
 
  private:
-  static std::string number_text(const char* format, long long number) {
-    char text[40];
-    std::snprintf(text, sizeof text, format, number);
-    return text;
-  }
-
   void describe(const std::string& argument) {
     description_.append(position_++ == 0 ? "" : ", ").append(argument);
   }
@@ -79,7 +73,7 @@ class argument_list {
     buffer.shape = option_reader::read(given.shape);
     buffer.has_pitch = given.pitch.has_value();
     buffer.pitch = given.pitch.value_or(0);
-    names_.push_back(given.name.empty() ? number_text("argument %lld", position_ + 1) : given.name);
+    names_.push_back(given.name.empty() ? printed("argument %lld", position_ + 1) : given.name);
     buffer.name = names_.back().c_str();
     buffers_.push_back(buffer);
 
@@ -87,11 +81,11 @@ class argument_list {
     std::string text = given.name.empty() ? roles[static_cast<int>(role)] : given.name;
     const bool has_shape = buffer.shape.rank > 0;
     if (!has_shape)
-      text += number_text("[%lld", buffer.is_sized_by_shape ? 1 : static_cast<long long>(given.count));
+      text += printed("[%lld", buffer.is_sized_by_shape ? 1 : static_cast<long long>(given.count));
     for (std::size_t axis = 0; axis < buffer.shape.rank; ++axis) {
-      text += number_text(axis == 0 ? "[%lld" : ", %lld", buffer.shape.sizes[axis]);
+      text += printed(axis == 0 ? "[%lld" : ", %lld", buffer.shape.sizes[axis]);
     }
-    describe(text + ']' + (buffer.has_pitch ? number_text(" pitch %lld", buffer.pitch) : ""));
+    describe(text + ']' + (buffer.has_pitch ? printed(" pitch %lld", buffer.pitch) : ""));
   }
 
   const canary_options& options_;

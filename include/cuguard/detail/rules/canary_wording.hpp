@@ -44,20 +44,12 @@ inline std::string factor_text(double factor) {
   return printed("%.*g", distance > 1e-2 ? 4 : 4 - static_cast<int>(std::log10(distance)), factor);
 }
 
-inline std::string shape_text(const dimensions& shape) {
-  std::string text;
-  for (std::size_t axis = 0; axis < shape.rank; ++axis) append_item(text, ", ", "%lld", shape.sizes[axis]);
-  return printed("[%s]", text.c_str());
-}
-
 inline std::string place_text(const dimensions& shape, const wrong_number& number) {
-  if (shape.rank < 2) return printed("[%zu]%s", number.element, number.field);
-  dimensions place = shape;
+  std::string inner;
   auto rest = static_cast<long long>(number.element);
-  for (std::size_t axis = shape.rank; axis-- > 0; rest /= shape.sizes[axis]) {
-    place.sizes[axis] = rest % shape.sizes[axis];
-  }
-  return shape_text(place).append(number.field);
+  for (std::size_t axis = shape.rank; axis-- > 1; rest /= shape.sizes[axis])
+    inner = printed(", %lld%s", rest % shape.sizes[axis], inner.c_str());
+  return printed("[%lld%s]%s", rest, inner.c_str(), number.field);
 }
 
 inline std::string counted(std::size_t count, const char* noun) {
