@@ -163,3 +163,11 @@ static void __sti____cudaRegisterAll() __attribute__((unused, noinline, section(
 #define CUGUARD_DETAIL_BEGIN CUGUARD_DETAIL_BEGIN_COLD CUGUARD_DETAIL_BEGIN_HOT
 #define CUGUARD_DETAIL_END CUGUARD_DETAIL_END_HOT CUGUARD_DETAIL_END_COLD
 // clang-format on
+
+CUGUARD_DETAIL_BEGIN_PUBLIC
+/// Private, like `detail`, but not hidden, since public classes have members of these types.
+namespace detail_types {}
+namespace detail CUGUARD_DETAIL_HIDDEN {
+using namespace detail_types;
+}
+CUGUARD_DETAIL_END_PUBLIC

@@ -56,8 +56,6 @@ CUGUARD_DETAIL_END_PUBLIC
 
 CUGUARD_DETAIL_BEGIN
 
-using detail_types::number_type_of;
-
 template <class Range>
 using element_of = std::remove_cv_t<std::remove_pointer_t<decltype(std::data(std::declval<const Range&>()))>>;
 

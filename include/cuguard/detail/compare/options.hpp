@@ -15,7 +15,13 @@ struct initial_numbers {
   bool repeats = false;
 };
 
-struct option_reader;
+/// The friend of the public classes that only carry a value to the runner.
+struct carried {
+  template <class Carrier>
+  static auto& by(Carrier& carrier) {
+    return carrier.carried_;
+  }
+};
 
 }  // namespace detail_types
 
@@ -34,12 +40,11 @@ class buffer_shape {
  public:
   constexpr buffer_shape() = default;
   template <class... Sizes, class = std::enable_if_t<(std::is_integral<Sizes>::value && ...)>>
-  constexpr buffer_shape(Sizes... sizes)
-      : dimensions_{sizeof...(Sizes), {static_cast<long long>(sizes)...}} {}
+  constexpr buffer_shape(Sizes... sizes) : carried_{sizeof...(Sizes), {static_cast<long long>(sizes)...}} {}
 
  private:
-  friend detail_types::option_reader;
-  detail_types::dimensions dimensions_;
+  friend detail_types::carried;
+  detail_types::dimensions carried_;
 };
 
 /// One number for every element, or a contiguous range with a number for each. It keeps a copy.
@@ -60,20 +65,20 @@ class initial_contents {
   }
 
  private:
-  friend detail_types::option_reader;
+  friend detail_types::carried;
 
   template <class Number>
   void keep(const Number* values, std::size_t count, bool repeats) {
     constexpr detail_types::number_type type = detail_types::number_type_of<Number>();
     static_assert(type.size == sizeof(Number), "canary_options::initial takes plain numbers");
-    numbers_.type = type;
-    numbers_.repeats = repeats;
+    carried_.type = type;
+    carried_.repeats = repeats;
     for (std::size_t i = 0; i < count; ++i) {
-      std::memcpy(&numbers_.bits.push_back(0), static_cast<const void*>(values + i), sizeof(Number));
+      std::memcpy(&carried_.bits.push_back(0), static_cast<const void*>(values + i), sizeof(Number));
     }
   }
 
-  detail_types::initial_numbers numbers_;
+  detail_types::initial_numbers carried_;
 };
 
 /// An element passes within `absolute + relative * |expected|`, or within `ulps` representable values.
@@ -93,18 +98,4 @@ struct canary_options {
   bool capture = true;  ///< false for an operation that would end the program if it could not be captured
 };
 
-namespace detail_types {
-
-struct option_reader {
-  static const dimensions& read(const buffer_shape& shape) { return shape.dimensions_; }
-  static const initial_numbers& read(const initial_contents& initial) { return initial.numbers_; }
-};
-
-}  // namespace detail_types
-
 CUGUARD_DETAIL_END_PUBLIC
-
-CUGUARD_DETAIL_BEGIN_HOT
-using detail_types::initial_numbers;
-using detail_types::option_reader;
-CUGUARD_DETAIL_END_HOT

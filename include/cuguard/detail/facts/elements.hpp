@@ -11,7 +11,6 @@ CUGUARD_DETAIL_BEGIN_PUBLIC
 /// doubles, and f32 for any other.
 enum class precision : unsigned char { automatic, f64, f32, tf32, f16, bf16 };
 
-/// Private, like `detail`, but not hidden, since public classes have members of these types.
 namespace detail_types {
 
 enum class number_kind : unsigned char { signed_integer, unsigned_integer, binary_float, bfloat, e4m3, e5m2 };
@@ -31,10 +30,6 @@ struct dimensions {
 CUGUARD_DETAIL_END_PUBLIC
 
 CUGUARD_DETAIL_BEGIN
-
-using detail_types::dimensions;
-using detail_types::number_kind;
-using detail_types::number_type;
 
 /// A number of any type, in the low bytes.
 using number_bits = std::uint64_t;

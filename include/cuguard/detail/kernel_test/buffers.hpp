@@ -20,13 +20,6 @@ struct buffer_description {
   std::optional<canary_options> options;
 };
 
-struct buffer_access {
-  template <class Buffer>
-  static auto& description_of(Buffer& buffer) {
-    return buffer.description_;
-  }
-};
-
 }  // namespace detail_types
 
 enum class buffer_role : unsigned char { input, output, inout, scratch };
@@ -37,26 +30,26 @@ class test_buffer {
  public:
   /// What reports call it. The default is its place among the arguments.
   test_buffer name(std::string text) && {
-    description_.name = std::move(text);
+    carried_.name = std::move(text);
     return std::move(*this);
   }
   /// For coordinates and a map in reports. It also sets an output's size.
   test_buffer shape(const buffer_shape& sizes) && {
-    description_.shape = sizes;
+    carried_.shape = sizes;
     return std::move(*this);
   }
   /// The elements from one row of its shape to the next. The padding between the rows is guarded. Contents
   /// may come with that padding or without it.
   template <class Size, class = std::enable_if_t<std::is_integral<Size>::value>>
   test_buffer pitch(Size elements) && {
-    description_.pitch = static_cast<long long>(elements);
+    carried_.pitch = static_cast<long long>(elements);
     return std::move(*this);
   }
   /// Replaces the options that test_kernel was given, for this buffer.
   test_buffer tolerance(const canary_options& options) && {
     static_assert(Role != buffer_role::input, "an input must not change at all, so it has no tolerance");
     static_assert(Role != buffer_role::scratch, "scratch is not compared, so it has no tolerance");
-    description_.options = options;
+    carried_.options = options;
     return std::move(*this);
   }
 
@@ -74,22 +67,20 @@ class test_buffer {
   }
 
  private:
-  friend detail_types::buffer_access;
-  detail_types::buffer_description description_;
+  friend detail_types::carried;
+  detail_types::buffer_description carried_;
 };
 
 CUGUARD_DETAIL_END_PUBLIC
 
 CUGUARD_DETAIL_BEGIN_HOT
 
-using detail_types::buffer_access;
-
 template <buffer_role Role, class Element>
 test_buffer<Element, Role> buffer_holding(const Element* values, std::size_t count) {
   test_buffer<Element, Role> buffer;
   const auto* bytes = reinterpret_cast<const char*>(values);
-  buffer_access::description_of(buffer).contents.assign(bytes, bytes + count * sizeof(Element));
-  buffer_access::description_of(buffer).count = count;
+  carried::by(buffer).contents.assign(bytes, bytes + count * sizeof(Element));
+  carried::by(buffer).count = count;
   return buffer;
 }
 

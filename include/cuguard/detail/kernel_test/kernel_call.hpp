@@ -38,9 +38,9 @@ class argument_list {
   template <class Element, buffer_role Role>
   void add(const test_buffer<Element, Role>& buffer) {
     if constexpr (argument_traits<test_buffer<Element, Role>>::is_checked) {
-      add_buffer(layout_of<Element>(), Role, buffer_access::description_of(buffer));
+      add_buffer(layout_of<Element>(), Role, carried::by(buffer));
     } else {
-      add_buffer(input_layout_of<Element>(), Role, buffer_access::description_of(buffer));
+      add_buffer(input_layout_of<Element>(), Role, carried::by(buffer));
     }
   }
 
@@ -63,14 +63,13 @@ class argument_list {
     description_.append(position_++ == 0 ? "" : ", ").append(argument);
   }
 
-  void add_buffer(const element_layout& layout, buffer_role role,
-                  const detail_types::buffer_description& given) {
+  void add_buffer(const element_layout& layout, buffer_role role, const buffer_description& given) {
     buffer_request buffer{layout, given.count};
     buffer.is_sized_by_shape = role == buffer_role::output || role == buffer_role::scratch;
     if (!buffer.is_sized_by_shape) buffer.contents = given.contents.empty() ? "" : given.contents.data();
     if (role == buffer_role::output || role == buffer_role::inout)
       buffer.options = given.options ? &*given.options : &options_;
-    buffer.shape = option_reader::read(given.shape);
+    buffer.shape = carried::by(given.shape);
     buffer.has_pitch = given.pitch.has_value();
     buffer.pitch = given.pitch.value_or(0);
     names_.push_back(given.name.empty() ? printed("argument %lld", position_ + 1) : given.name);

@@ -30,7 +30,7 @@ struct buffer_request {
 };
 
 inline bool is_poisoned(const buffer_request& buffer) {
-  return buffer.options && !buffer.contents && option_reader::read(buffer.options->initial).type.size == 0;
+  return buffer.options && !buffer.contents && carried::by(buffer.options->initial).type.size == 0;
 }
 
 inline bool is_scratch(const buffer_request& buffer) { return !buffer.options && !buffer.contents; }

@@ -24,7 +24,7 @@ inline bool count_elements(const dimensions& shape, std::size_t element_size, st
 }
 
 inline request_flaw check_initial(const buffer_request& buffer) {
-  const initial_numbers& initial = option_reader::read(buffer.options->initial);
+  const initial_numbers& initial = carried::by(buffer.options->initial);
   const std::size_t numbers = buffer.count * buffer.layout.fields.size();
   if (initial.type.size == 0) return {};
   if (!initial.repeats && initial.bits.size() != numbers) {
@@ -61,7 +61,7 @@ inline request_flaw check_pitch(buffer_request& buffer, std::size_t shaped) {
 inline request_flaw check_buffer(buffer_request& buffer) {
   const canary_options* options = buffer.options;
   if (buffer.shape.rank == 0 && options && !buffer.is_sized_by_shape)
-    buffer.shape = option_reader::read(options->shape);
+    buffer.shape = carried::by(options->shape);
   std::size_t shaped = 0;
   if (!count_elements(buffer.shape, buffer.layout.size, shaped)) return {refusal::bad_shape};
   if (buffer.is_sized_by_shape) buffer.count = shaped;

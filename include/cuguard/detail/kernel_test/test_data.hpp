@@ -93,7 +93,7 @@ class test_data {
     } else if (is_scratch(buffer)) {
       fill_bytes(contents.at(0), contents.size(), filling::moderate);
     } else if (!is_poisoned(buffer)) {
-      const initial_numbers& initial = option_reader::read(buffer.options->initial);
+      const initial_numbers& initial = carried::by(buffer.options->initial);
       for (std::size_t at = 0, next = 0; at < contents.size(); at += buffer.layout.size) {
         for (const element_field& field : buffer.layout.fields) {
           const number_bits bits = initial.bits[initial.repeats ? 0 : next++];

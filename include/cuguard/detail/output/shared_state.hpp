@@ -86,12 +86,12 @@ CUGUARD_DETAIL_API void keep_loaded(const void* address) noexcept {
 /// Unless it only `asks`, the hash is then no longer new.
 inline bool is_first_sighting(unsigned long long hash, bool asks = false) {
   const hooks_lock lock;
-  for (const detail_types::sighting* seen = CUGUARD_DETAIL_HOOKS.logged; seen; seen = seen->earlier) {
+  for (const sighting* seen = CUGUARD_DETAIL_HOOKS.logged; seen; seen = seen->earlier) {
     if (seen->hash == hash) return false;
   }
   // Zeroed, so that a fork at any point leaves the child a list that ends.
-  if (void* room = asks ? nullptr : std::calloc(1, sizeof(detail_types::sighting)))
-    CUGUARD_DETAIL_HOOKS.logged = ::new (room) detail_types::sighting{hash, CUGUARD_DETAIL_HOOKS.logged};
+  if (void* room = asks ? nullptr : std::calloc(1, sizeof(sighting)))
+    CUGUARD_DETAIL_HOOKS.logged = ::new (room) sighting{hash, CUGUARD_DETAIL_HOOKS.logged};
   return true;
 }
 

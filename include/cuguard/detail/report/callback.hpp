@@ -4,7 +4,6 @@
 #include "report.hpp"
 
 CUGUARD_DETAIL_BEGIN_PUBLIC
-/// Private, like `detail`, but not hidden, since public types hold these.
 namespace detail_types {
 
 /// Counted, so that it outlives its replacement while another thread is inside it.
@@ -32,9 +31,6 @@ struct hooks {
 CUGUARD_DETAIL_END_PUBLIC
 
 CUGUARD_DETAIL_BEGIN_HOT
-
-using detail_types::callable;
-using detail_types::role;
 
 CUGUARD_DETAIL_API callable* retain(callable* function) noexcept;
 CUGUARD_DETAIL_API void release(callable* function) noexcept;
