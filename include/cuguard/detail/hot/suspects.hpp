@@ -61,15 +61,32 @@ class suspect_list {
   const wait_list& waits() const { return waits_; }
   number launches() const { return launches_; }
 
-  // Only a diagnosis asks these, so they are defined below, as cold code.
-  bool has_ended(const entry& suspect) const;
-  bool has_running_graph() const;
-  bool may_be_in_running_graph(const entry& suspect) const;
-  bool may_be_running(const void* kernel) const;
+  CUGUARD_DETAIL_BEGIN_COLD
+  bool has_ended(const entry& suspect) const {
+    return waits_.has_ended(suspect.order, suspect.launch.stream);
+  }
+  bool has_running_graph() const { return !waits_.has_ended(graph_, graph_stream_); }
+  bool may_be_in_running_graph(const entry& suspect) const {
+    return suspect.order > captured_after_ && suspect.order <= captured_to_ && has_running_graph();
+  }
+  bool may_be_running(const void* kernel) const {
+    bool may = false;
+    for (const entry& each : entries_)
+      may = may || (each.launch.kernel == kernel && (!has_ended(each) || may_be_in_running_graph(each)));
+    return may;
+  }
   /// Whether a launch that may be running had to make room.
   bool is_cut() const { return !waits_.covers(forgotten_); }
+
   /// Null if there is none.
-  const entry* newest_before(number order) const;
+  const entry* newest_before(number order) const {
+    const entry* newest = nullptr;
+    for (const entry& each : entries_) {
+      if (each.order < order && each.order > (newest ? newest->order : 0)) newest = &each;
+    }
+    return newest;
+  }
+  CUGUARD_DETAIL_END_COLD
 
  private:
   static constexpr unsigned slots = 32;
@@ -110,32 +127,3 @@ class suspect_list {
 };
 
 CUGUARD_DETAIL_END_HOT
-
-CUGUARD_DETAIL_BEGIN
-
-inline bool suspect_list::has_ended(const entry& suspect) const {
-  return waits_.has_ended(suspect.order, suspect.launch.stream);
-}
-
-inline bool suspect_list::has_running_graph() const { return !waits_.has_ended(graph_, graph_stream_); }
-
-inline bool suspect_list::may_be_in_running_graph(const entry& suspect) const {
-  return suspect.order > captured_after_ && suspect.order <= captured_to_ && has_running_graph();
-}
-
-inline bool suspect_list::may_be_running(const void* kernel) const {
-  bool may = false;
-  for (const entry& each : entries_)
-    may = may || (each.launch.kernel == kernel && (!has_ended(each) || may_be_in_running_graph(each)));
-  return may;
-}
-
-inline const suspect_list::entry* suspect_list::newest_before(number order) const {
-  const entry* newest = nullptr;
-  for (const entry& each : entries_) {
-    if (each.order < order && each.order > (newest ? newest->order : 0)) newest = &each;
-  }
-  return newest;
-}
-
-CUGUARD_DETAIL_END

@@ -33,7 +33,17 @@ class wait_list {
   bool covers(launch_number order) const { return order == 0 || (switched_ == 0 && order <= device_); }
   bool knows_devices() const { return ordinal_ != 0 || switched_ != 0; }
 
-  bool has_ended(launch_number order, cudaStream_t stream) const;
+  CUGUARD_DETAIL_BEGIN_COLD
+  bool has_ended(launch_number order, cudaStream_t stream) const {
+    const bool is_on_this_device = order > switched_;
+    if (order == 0 || (is_on_this_device && order <= device_)) return true;
+    const bool is_default = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+    if (is_default && !is_on_this_device) return false;
+    bool has = reached_.follows(order, stream);
+    for (const point& each : streams_) has = has || each.follows(order, stream);
+    return has;
+  }
+  CUGUARD_DETAIL_END_COLD
 
  private:
   static constexpr std::size_t slots = 16;
@@ -55,17 +65,3 @@ class wait_list {
 };
 
 CUGUARD_DETAIL_END_HOT
-
-CUGUARD_DETAIL_BEGIN
-
-inline bool wait_list::has_ended(launch_number order, cudaStream_t stream) const {
-  const bool is_on_this_device = order > switched_;
-  if (order == 0 || (is_on_this_device && order <= device_)) return true;
-  const bool is_default = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
-  if (is_default && !is_on_this_device) return false;
-  bool has = reached_.follows(order, stream);
-  for (const point& each : streams_) has = has || each.follows(order, stream);
-  return has;
-}
-
-CUGUARD_DETAIL_END

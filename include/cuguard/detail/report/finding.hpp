@@ -65,7 +65,14 @@ class CUGUARD_DETAIL_SHARED finding {
   /// Adds a hint, printf style.
   CUGUARD_DETAIL_PRINTF(2) CUGUARD_DETAIL_API finding& hint(const char* format, ...);
   CUGUARD_DETAIL_API finding& at(const char* file, int line, const char* expression);
-  CUGUARD_DETAIL_API finding& status(const char* source, int number, const char* name, bool needs_restart);
+  CUGUARD_DETAIL_HIDDEN finding& status(const char* source, int number, const char* name,
+                                        bool needs_restart) {
+    api_.assign(source);
+    code_ = number;
+    code_name_.assign(name);
+    sticky_ = needs_restart;
+    return *this;
+  }
   /// Lowers the severity to `ceiling`, if it is above that.
   finding& at_most(cuguard::severity ceiling) noexcept {
     if (severity_ > ceiling) severity_ = ceiling;

@@ -22,14 +22,29 @@ class [[nodiscard]] report {
   CUGUARD_DETAIL_COLD_RECORD(report);
 
   /// True when no finding is an error. Warnings and notes leave a report ok.
-  CUGUARD_DETAIL_API bool ok() const noexcept;
+  CUGUARD_DETAIL_HIDDEN bool ok() const noexcept {
+    for (const finding& item : findings_) {
+      if (item.severity() == severity::error) return false;
+    }
+    return true;
+  }
   bool empty() const noexcept { return findings_.empty(); }
   bool has(const char* id) const noexcept { return find(id) != nullptr; }
   bool has(const std::string& id) const noexcept { return has(id.c_str()); }
   /// The first finding with this id, or null.
-  CUGUARD_DETAIL_API const finding* find(const char* id) const noexcept;
+  CUGUARD_DETAIL_HIDDEN const finding* find(const char* id) const noexcept {
+    for (const finding& item : findings_) {
+      if (id && item.id() == id) return &item;
+    }
+    return nullptr;
+  }
   /// The status of the first error, or 0.
-  CUGUARD_DETAIL_API int code() const noexcept;
+  CUGUARD_DETAIL_HIDDEN int code() const noexcept {
+    for (const finding& item : findings_) {
+      if (item.severity() == severity::error) return item.code();
+    }
+    return 0;
+  }
   const value_list<finding>& findings() const& noexcept { return findings_; }
   value_list<finding>& findings() & noexcept { return findings_; }
   /// By value, so that a loop over the findings of a returned report does not outlive them.
@@ -49,9 +64,12 @@ class [[nodiscard]] report {
   CUGUARD_DETAIL_PRINTF(3) CUGUARD_DETAIL_API finding& error(const char* id, const char* format, ...);
   CUGUARD_DETAIL_PRINTF(3) CUGUARD_DETAIL_API finding& warning(const char* id, const char* format, ...);
   CUGUARD_DETAIL_PRINTF(3) CUGUARD_DETAIL_API finding& note(const char* id, const char* format, ...);
-  CUGUARD_DETAIL_API finding& add(const finding& item);
+  CUGUARD_DETAIL_HIDDEN finding& add(const finding& item) { return findings_.push_back(item); }
   /// Appends the findings of another report.
-  CUGUARD_DETAIL_API void merge(const report& other);
+  CUGUARD_DETAIL_HIDDEN void merge(const report& other) {
+    const std::size_t count = other.findings_.size();  // `other` may be this report
+    for (std::size_t i = 0; i < count; ++i) add(other.findings_[i]);
+  }
 
  private:
   value_list<finding> findings_;

@@ -1,4 +1,4 @@
-// The members of finding and report that store and look up.
+// The members of finding and report that format their text.
 #pragma once
 
 #include "../strings.hpp"
@@ -34,43 +34,6 @@ CUGUARD_DETAIL_API finding& finding::at(const char* file, int line, const char* 
   location_.line = line;
   location_.expression = detail::printed("%s", expression ? expression : "");
   return *this;
-}
-
-CUGUARD_DETAIL_API finding& finding::status(const char* source, int number, const char* name,
-                                            bool needs_restart) {
-  api_.assign(source);
-  code_ = number;
-  code_name_.assign(name);
-  sticky_ = needs_restart;
-  return *this;
-}
-
-CUGUARD_DETAIL_API bool report::ok() const noexcept {
-  for (const finding& item : findings_) {
-    if (item.severity() == severity::error) return false;
-  }
-  return true;
-}
-
-CUGUARD_DETAIL_API const finding* report::find(const char* id) const noexcept {
-  for (const finding& item : findings_) {
-    if (id && item.id() == id) return &item;
-  }
-  return nullptr;
-}
-
-CUGUARD_DETAIL_API int report::code() const noexcept {
-  for (const finding& item : findings_) {
-    if (item.severity() == severity::error) return item.code();
-  }
-  return 0;
-}
-
-CUGUARD_DETAIL_API finding& report::add(const finding& item) { return findings_.push_back(item); }
-
-CUGUARD_DETAIL_API void report::merge(const report& other) {
-  const std::size_t count = other.findings_.size();  // `other` may be this report
-  for (std::size_t i = 0; i < count; ++i) add(other.findings_[i]);
 }
 
 // Only a variadic function itself can start its arguments, so the three differ in nothing but the severity.
