@@ -159,30 +159,6 @@ struct stray_writes {
   long long first = 0;  ///< the offset from the buffer's start; within its extent, that is a row's padding
 };
 
-/// Why a canary or a test is not run at all.
-enum class refusal : unsigned char {
-  none,
-  no_elements,
-  bad_tolerance,
-  bad_shape,
-  wrong_shape,  ///< `given` elements for `count`
-  bad_pitch,    ///< for rows of `count` elements; 0 if the shape has no rows
-  bad_stress,
-  wrong_length,   ///< `given` results for `count` expected values
-  wrong_initial,  ///< `given` initial values for `count` numbers
-  nan_for_integer,
-  null_pointer,
-  expects_nan,  ///< at element `given`
-  passes_idle,
-  reference_overrun
-};
-
-struct request_flaw {
-  refusal reason = refusal::none;
-  std::size_t given = 0;
-  std::size_t count = 0;
-};
-
 enum class copy_direction : unsigned char { none, to_device, to_host, within_device };
 
 /// The fault that killed a context, as far as this thread saw it. It starts as zeros.

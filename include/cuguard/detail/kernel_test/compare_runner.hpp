@@ -17,7 +17,7 @@ inline void compare_on_host(const buffer_request& output, const void* result, co
   verdicts.add(output, {nullptr, static_cast<const char*>(expected), static_cast<const char*>(result)},
                nullptr, tally_in_bulk);
   if (const std::size_t nan_at = verdicts.first_expected_nan(); nan_at < output.count)
-    return refuse_request(request.subject, {refusal::expects_nan, nan_at}, out);
+    return out.merge(refusal_of_nan(refused_text(request.subject), nan_at));
   verdicts.judge(device, false, out);
   if (verdicts.all_right()) check_passed(request.subject, verdicts.passed(), device, out);
 }
@@ -64,15 +64,17 @@ inline void compare_anywhere(const buffer_request& output, report& out) {
 
 CUGUARD_DETAIL_API report run_comparison(buffer_request& output, std::size_t result_count,
                                          bool may_be_on_device, const char* file, int line) {
-  request_flaw flaw = check_buffer(output);
-  if (result_count != output.count) flaw = {refusal::wrong_length, result_count, output.count};
-  if (result_count > 0 && !output.contents) flaw = {refusal::null_pointer, 0, output.count};
-  report out;
-  if (flaw.reason != refusal::none) {
-    refuse_request({check_kind::comparison}, flaw, out);
-  } else if (may_be_on_device && output.count > 0) {
+  const std::string what = refused_text({check_kind::comparison});
+  report out = check_buffer(output, what.c_str());
+  if (result_count > 0 && !output.contents) {
+    out = refusal(printed("%s was given a null pointer for %zu elements", what.c_str(), output.count),
+                  "check the allocation that it came from");
+  } else if (result_count != output.count) {
+    out = refusal(printed("the result has %zu elements, but %zu are expected", result_count, output.count),
+                  "compare ranges of the same length");
+  } else if (out.empty() && may_be_on_device && output.count > 0) {
     compare_anywhere(output, out);
-  } else {
+  } else if (out.empty()) {
     compare_on_host(output, output.contents, {}, out);
   }
   place_findings(file, line, out);

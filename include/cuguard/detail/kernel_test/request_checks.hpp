@@ -1,7 +1,8 @@
-// Finds what is wrong with a request before anything runs.
+// Finds what is wrong with a request before anything runs. Each check returns a refusal, or an empty report.
 #pragma once
 
 #include "../compare/comparison.hpp"
+#include "../rules/canary_verdicts.hpp"
 #include "request.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -23,30 +24,37 @@ inline bool count_elements(const dimensions& shape, std::size_t element_size, st
   return bytes <= most_bytes;
 }
 
-inline request_flaw check_initial(const buffer_request& buffer) {
+inline report check_initial(const buffer_request& buffer, const char* what) {
   const initial_numbers& initial = carried::by(buffer.options->initial);
   const std::size_t numbers = buffer.count * buffer.layout.fields.size();
   if (initial.type.size == 0) return {};
   if (!initial.repeats && initial.bits.size() != numbers) {
-    return {refusal::wrong_initial, initial.bits.size(), buffer.count};
+    return refusal(
+        printed("%s has %zu elements, but %zu initial values", what, buffer.count, initial.bits.size()),
+        "give one initial value for each number in the output, or a single one for all");
   }
   for (std::size_t i = 0; i < initial.bits.size(); ++i) {
     const number_type target = buffer.layout.fields[i % buffer.layout.fields.size()].type;
-    if (is_nan(initial.type, initial.bits[i]) && !is_float(target)) return {refusal::nan_for_integer};
+    if (is_nan(initial.type, initial.bits[i]) && !is_float(target))
+      return refusal(printed("%s holds integers, so it cannot start as NaN", what),
+                     "give an integer as its initial value");
   }
   return {};
 }
 
 /// An input may come packed, or with its padding.
-inline request_flaw check_pitch(buffer_request& buffer, std::size_t shaped) {
+inline report check_pitch(buffer_request& buffer, std::size_t shaped, const char* what) {
   const dimensions& shape = buffer.shape;
-  if (shape.rank < 2) return {refusal::bad_pitch};
+  if (shape.rank < 2)
+    return refusal(printed("%s has a pitch, but no rows", what), "give it a shape: {rows, columns}");
   dimensions padded = shape;
   padded.sizes[shape.rank - 1] = buffer.pitch;
   std::size_t with_padding = 0;
   buffer.columns = buffer.contents_pitch = static_cast<std::size_t>(shape.sizes[shape.rank - 1]);
   if (buffer.pitch < shape.sizes[shape.rank - 1] || !count_elements(padded, buffer.layout.size, with_padding))
-    return {refusal::bad_pitch, 0, buffer.columns};
+    return refusal(printed("the pitch of %s is less than its %zu columns, or too large for any memory", what,
+                           buffer.columns),
+                   "give the distance from one row to the next, in elements");
   const auto pitch = static_cast<std::size_t>(buffer.pitch);
   buffer.rows = pitch == 0 ? 0 : with_padding / pitch;
   if (buffer.count != shaped && buffer.count <= with_padding &&
@@ -58,25 +66,30 @@ inline request_flaw check_pitch(buffer_request& buffer, std::size_t shaped) {
 }
 
 /// Also settles the buffer's shape, count and rows.
-inline request_flaw check_buffer(buffer_request& buffer) {
+inline report check_buffer(buffer_request& buffer, const char* what) {
   const canary_options* options = buffer.options;
   if (buffer.shape.rank == 0 && options && !buffer.is_sized_by_shape)
     buffer.shape = carried::by(options->shape);
   std::size_t shaped = 0;
-  if (!count_elements(buffer.shape, buffer.layout.size, shaped)) return {refusal::bad_shape};
+  if (!count_elements(buffer.shape, buffer.layout.size, shaped))
+    return refusal(printed("the shape of %s has a size that is negative, or too large for any memory", what),
+                   "look for a subtraction that went below zero");
   if (buffer.is_sized_by_shape) buffer.count = shaped;
   buffer.columns = buffer.contents_pitch = buffer.count;
   if (!buffer.has_pitch) {
     buffer.pitch = static_cast<long long>(buffer.count);
-  } else if (const request_flaw flaw = check_pitch(buffer, shaped); flaw.reason != refusal::none) {
-    return flaw;
+  } else if (report refused = check_pitch(buffer, shaped, what); !refused.empty()) {
+    return refused;
   }
-  if (buffer.shape.rank > 0 && shaped != buffer.count) return {refusal::wrong_shape, shaped, buffer.count};
+  if (buffer.shape.rank > 0 && shaped != buffer.count)
+    return refusal(printed("%s has %zu elements, but its shape has %zu", what, buffer.count, shaped),
+                   "give sizes whose product is the number of elements");
   if (!options) return {};
   if (!is_sound(options->absolute) || !is_sound(options->relative) || !is_sound(options->ulps)) {
-    return {refusal::bad_tolerance};
+    return refusal(printed("a tolerance of %s is negative, infinite or NaN", what),
+                   "use 0 for an exact comparison, or leave it out for the default");
   }
-  return check_initial(buffer);
+  return check_initial(buffer, what);
 }
 
 CUGUARD_DETAIL_END

@@ -152,7 +152,9 @@ CUGUARD_DETAIL_API report run_stress(const test_request& request, const stress_r
   report out;
   if (is_nan(double_type(), bits_of(stress.options.timeout)) || stress.options.timeout <= 0 ||
       stress.options.repeats < 1) {
-    refuse_request(request.subject, {refusal::bad_stress}, out);
+    out = refusal(printed("%s needs a timeout above 0 seconds, and at least 1 repeat",
+                          refused_text(request.subject).c_str()),
+                  "leave them out for the defaults");
   } else if (accept_request(request, out)) {
     test_data data(request);
     if (data.prepare(out)) run_all_conditions(data, stress, out);

@@ -21,11 +21,12 @@ class test_data {
       const buffer_request& buffer = request_.buffers[i];
       const bool by_reference = buffer.options && request_.on_cpu;
       expected_.push_back(by_reference ? reference.result(i) : narrowed_expectation(buffer));
-      const request_flaw flaw = by_reference && reference.wrote_outside(i)
-                                    ? request_flaw{refusal::reference_overrun}
-                                    : prepare_output(i);
-      refuse_request(subject_of(request_, buffer), flaw, out);
-      if (flaw.reason != refusal::none) return false;
+      const std::string what = refused_text(subject_of(request_, buffer));
+      out = by_reference && reference.wrote_outside(i)
+                ? refusal(printed("the CPU reference wrote outside %s", what.c_str()),
+                          "check the buffer's size, and the order of the arguments")
+                : prepare_output(i, what);
+      if (!out.empty()) return false;
       place(i);
     }
     return true;
@@ -111,8 +112,8 @@ class test_data {
     return as_given ? static_cast<const char*>(buffer.expected) : expected_[index].at(0);
   }
 
-  /// Poisons it, once its expectation is known.
-  request_flaw prepare_output(std::size_t index) {
+  /// Poisons it, once its expectation is known. Returns a refusal, or an empty report.
+  report prepare_output(std::size_t index, const std::string& what) {
     const buffer_request& buffer = request_.buffers[index];
     if (!buffer.options) return {};
     std::size_t nan_at = buffer.count;
@@ -126,8 +127,11 @@ class test_data {
       if (numbers.poisoned) fill_with_poison(numbers, limits, true, contents_[index].at(0));
       passes_idle = passes_idle && expects_no_change(numbers);
     });
-    if (nan_at < buffer.count) return {refusal::expects_nan, nan_at};
-    return {passes_idle ? refusal::passes_idle : refusal::none};
+    if (nan_at < buffer.count) return refusal_of_nan(what, nan_at);
+    if (!passes_idle) return {};
+    return refusal(
+        printed("%s would pass if nothing ran: its initial contents match the expectation", what.c_str()),
+        "choose inputs that change the output");
   }
 
   /// NaN lies around an input, so that a read past its end shows.

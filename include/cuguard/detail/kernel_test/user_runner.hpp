@@ -119,11 +119,12 @@ class test_run {
 inline bool accept_request(const test_request& request, report& out) {
   for (std::size_t i = 0; i < request.buffer_count; ++i) {
     buffer_request& buffer = request.buffers[i];
-    const bool is_empty_canary = request.subject.kind == check_kind::canary && buffer.count == 0;
-    const request_flaw flaw = is_empty_canary ? request_flaw{refusal::no_elements} : check_buffer(buffer);
-    if (flaw.reason == refusal::none) continue;
-    refuse_request(subject_of(request, buffer), flaw, out);
-    return false;
+    const std::string what = refused_text(subject_of(request, buffer));
+    out = request.subject.kind == check_kind::canary && buffer.count == 0
+              ? refusal(printed("%s has no elements, so it could never fail", what.c_str()),
+                        "give it at least one expected value")
+              : check_buffer(buffer, what.c_str());
+    if (!out.empty()) return false;
   }
   return is_device_free(subject_text(request.subject).c_str(), out);
 }

@@ -6,72 +6,23 @@
 
 CUGUARD_DETAIL_BEGIN
 
-inline void refuse_request(const check_subject& subject, const request_flaw& flaw, report& out) {
-  const std::string text = *subject.buffer ? output_text(subject) : subject_text(subject);
-  const char* what = text.c_str();
-  const char* const id = ids::input_invalid;
-  switch (flaw.reason) {
-    case refusal::none:
-      break;
-    case refusal::no_elements:
-      out.error(id, "%s has no elements, so it could never fail", what)
-          .hint("give it at least one expected value");
-      break;
-    case refusal::bad_tolerance:
-      out.error(id, "a tolerance of %s is negative, infinite or NaN", what)
-          .hint("use 0 for an exact comparison, or leave it out for the default");
-      break;
-    case refusal::bad_shape:
-      out.error(id, "the shape of %s has a size that is negative, or too large for any memory", what)
-          .hint("look for a subtraction that went below zero");
-      break;
-    case refusal::wrong_shape:
-      out.error(id, "%s has %zu elements, but its shape has %zu", what, flaw.count, flaw.given)
-          .hint("give sizes whose product is the number of elements");
-      break;
-    case refusal::bad_pitch:
-      if (flaw.count == 0) {
-        out.error(id, "%s has a pitch, but no rows", what).hint("give it a shape: {rows, columns}");
-      } else {
-        out.error(id, "the pitch of %s is less than its %zu columns, or too large for any memory", what,
-                  flaw.count)
-            .hint("give the distance from one row to the next, in elements");
-      }
-      break;
-    case refusal::bad_stress:
-      out.error(id, "%s needs a timeout above 0 seconds, and at least 1 repeat", what)
-          .hint("leave them out for the defaults");
-      break;
-    case refusal::wrong_length:
-      out.error(id, "the result has %zu elements, but %zu are expected", flaw.given, flaw.count)
-          .hint("compare ranges of the same length");
-      break;
-    case refusal::wrong_initial:
-      out.error(id, "%s has %zu elements, but %zu initial values", what, flaw.count, flaw.given)
-          .hint("give one initial value for each number in the output, or a single one for all");
-      break;
-    case refusal::nan_for_integer:
-      out.error(id, "%s holds integers, so it cannot start as NaN", what)
-          .hint("give an integer as its initial value");
-      break;
-    case refusal::null_pointer:
-      out.error(id, "%s was given a null pointer for %zu elements", what, flaw.count)
-          .hint("check the allocation that it came from");
-      break;
-    case refusal::expects_nan:
-      out.error(id, "%s expects NaN at index %zu, which no result can equal", what, flaw.given)
-          .hint("check the CPU reference, and choose inputs that it is defined for")
-          .hint("if NaN is the right result, set canary_options::equal_nan");
-      break;
-    case refusal::passes_idle:
-      out.error(id, "%s would pass if nothing ran: its initial contents match the expectation", what)
-          .hint("choose inputs that change the output");
-      break;
-    case refusal::reference_overrun:
-      out.error(id, "the CPU reference wrote outside %s", what)
-          .hint("check the buffer's size, and the order of the arguments");
-      break;
-  }
+/// Why a canary or a test is not run at all.
+inline report refusal(const std::string& flaw, const char* fix) {
+  report out;
+  out.error(ids::input_invalid, "%s", flaw.c_str()).hint("%s", fix);
+  return out;
+}
+
+/// What a refusal calls its subject.
+inline std::string refused_text(const check_subject& subject) {
+  return *subject.buffer ? output_text(subject) : subject_text(subject);
+}
+
+inline report refusal_of_nan(const std::string& what, std::size_t index) {
+  report out = refusal(printed("%s expects NaN at index %zu, which no result can equal", what.c_str(), index),
+                       "check the CPU reference, and choose inputs that it is defined for");
+  out.findings()[0].hint("if NaN is the right result, set canary_options::equal_nan");
+  return out;
 }
 
 /// A check that could not run is never a pass. Its cause is in `out` already.
