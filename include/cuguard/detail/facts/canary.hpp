@@ -159,8 +159,6 @@ struct stray_writes {
   long long first = 0;  ///< the offset from the buffer's start; within its extent, that is a row's padding
 };
 
-enum class copy_direction : unsigned char { none, to_device, to_host, within_device };
-
 /// The fault that killed a context, as far as this thread saw it. It starts as zeros.
 struct fault_record {
   bool known;

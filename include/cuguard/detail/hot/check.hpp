@@ -23,11 +23,7 @@ CUGUARD_DETAIL_API report explain_code(status_code status);
 
 template <class Code>
 constexpr diagnoser diagnoser_for() {
-  if constexpr (std::is_same<Code, library_code>::value) {
-    return diagnose_library_call;
-  } else {
-    return diagnose_call;
-  }
+  return std::is_same<Code, library_code>::value ? diagnose_library_call : diagnose_call;
 }
 
 /// Keeps a guarded launch that succeeded as a suspect of a later fault.

@@ -78,8 +78,7 @@ class workspace : uncopyable {
     download(returned);
     byte_buffer marked(size_);
     std::memset(marked.at(0), marker_byte, size_);
-    if (ok())
-      broken_copy(returned == marked ? copy_direction::to_device : copy_direction::to_host, device, out);
+    if (ok()) broken_copy(returned == marked ? "host to device" : "device to host", device, out);
     return false;
   }
 

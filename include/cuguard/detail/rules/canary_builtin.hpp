@@ -63,7 +63,7 @@ inline void judge_builtins(const list<builtin_result>& results, bool copies_with
     all_passed = all_passed && has_passed(result);
   }
   if (!all_passed) {
-    if (!copies_within) broken_copy(copy_direction::within_device, device, out);
+    if (!copies_within) broken_copy("device to device", device, out);
     builtin_failures(results, device, out);
     out.findings()[out.findings().size() - 1].fact("passed", "%s", passed.c_str());
     return;

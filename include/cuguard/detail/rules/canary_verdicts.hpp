@@ -118,10 +118,7 @@ inline void check_passed(const check_subject& subject, const passed_outputs& pas
       .hint("choose inputs that change it, such as a learning rate that is large enough for its type");
 }
 
-inline void broken_copy(copy_direction direction, const device_facts& device, report& out) {
-  const char* way = direction == copy_direction::to_device ? "host to device"
-                    : direction == copy_direction::to_host ? "device to host"
-                                                           : "device to device";
+inline void broken_copy(const char* way, const device_facts& device, report& out) {
   finding& item =
       out.error(ids::canary_transfer, "a copy (%s) reports success, but its data does not arrive", way);
   add_device(item.fact("direction", "%s", way), device)

@@ -31,8 +31,7 @@ inline finding& catalogue_finding(const status_facts& status, report& out) {
         .hint("or the value is no status at all, such as an uninitialised variable");
   }
   const char* id = status.route == route::capture ? ids::error_capture : ids::error_other;
-  finding& item = status.sticky ? out.error(ids::error_async_fault, "%s", status.meaning)
-                                : out.error(id, "%s", status.meaning);
+  finding& item = out.error(status.sticky ? ids::error_async_fault : id, "%s", status.meaning);
   if (status.sticky)
     item.fact("effect", "CUDA is unusable in this process from here on, so the process must restart");
   return add_status(item, status);
