@@ -20,36 +20,8 @@
 #include <lz4.h>
 #endif
 
-extern "C" {
 struct archive;
 struct archive_entry;
-archive* archive_read_new();
-int archive_read_free(archive*);
-int archive_read_support_filter_bzip2(archive*);
-int archive_read_support_filter_gzip(archive*);
-int archive_read_support_filter_xz(archive*);
-int archive_read_support_filter_zstd(archive*);
-int archive_read_support_format_raw(archive*);
-int archive_read_support_format_tar(archive*);
-int archive_read_support_format_zip_seekable(archive*);
-int archive_read_support_format_zip_streamable(archive*);
-int archive_read_set_seek_callback(archive*, std::int64_t (*)(archive*, void*, std::int64_t, int));
-int archive_read_open(archive*, void*, int (*)(archive*, void*), ssize_t (*)(archive*, void*, const void**),
-                      int (*)(archive*, void*));
-int archive_read_next_header(archive*, archive_entry**);
-ssize_t archive_read_data(archive*, void*, std::size_t);
-std::int64_t archive_read_header_position(archive*);
-std::int64_t archive_filter_bytes(archive*, int);
-int archive_format(archive*);
-const char* archive_error_string(archive*);
-const char* archive_entry_pathname(archive_entry*);
-mode_t archive_entry_filetype(archive_entry*);
-const char* archive_entry_hardlink(archive_entry*);
-std::int64_t archive_entry_size(archive_entry*);
-
-std::size_t ZSTD_decompress(void*, std::size_t, const void*, std::size_t);
-int LZ4_decompress_safe(const char*, char*, int, int);
-}
 
 namespace cuguard::cli {
 
@@ -94,32 +66,38 @@ struct optional_function<Result(Parameters...)> {
   }
 };
 
-#define CUGUARD_DETAIL_OPTIONAL(library, name) \
-  inline constexpr optional_function<decltype(::name)> name { &(library), #name }
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_new);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_free);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_support_filter_bzip2);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_support_filter_gzip);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_support_filter_xz);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_support_filter_zstd);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_support_format_raw);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_support_format_tar);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_support_format_zip_seekable);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_set_seek_callback);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_open);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_next_header);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_data);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_support_format_zip_streamable);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_read_header_position);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_filter_bytes);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_format);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_error_string);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_entry_pathname);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_entry_filetype);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_entry_hardlink);
-CUGUARD_DETAIL_OPTIONAL(libarchive, archive_entry_size);
-CUGUARD_DETAIL_OPTIONAL(libzstd, ZSTD_decompress);
-CUGUARD_DETAIL_OPTIONAL(liblz4, LZ4_decompress_safe);
-#undef CUGUARD_DETAIL_OPTIONAL
-
 }  // namespace cuguard::cli
+
+#define CUGUARD_DETAIL_OPTIONAL(library, Result, name, parameters)              \
+  extern "C" Result name parameters;                                            \
+  namespace cuguard::cli {                                                      \
+  inline constexpr optional_function<decltype(::name)> name{&(library), #name}; \
+  }
+CUGUARD_DETAIL_OPTIONAL(libarchive, archive*, archive_read_new, ())
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_read_free, (archive*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_read_support_filter_bzip2, (archive*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_read_support_filter_gzip, (archive*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_read_support_filter_xz, (archive*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_read_support_filter_zstd, (archive*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_read_support_format_raw, (archive*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_read_support_format_tar, (archive*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_read_support_format_zip_seekable, (archive*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_read_support_format_zip_streamable, (archive*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_read_set_seek_callback,
+                        (archive*, std::int64_t (*)(archive*, void*, std::int64_t, int)))
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_read_open,
+                        (archive*, void*, int (*)(archive*, void*),
+                         ssize_t (*)(archive*, void*, const void**), int (*)(archive*, void*)))
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_read_next_header, (archive*, archive_entry**))
+CUGUARD_DETAIL_OPTIONAL(libarchive, ssize_t, archive_read_data, (archive*, void*, std::size_t))
+CUGUARD_DETAIL_OPTIONAL(libarchive, std::int64_t, archive_read_header_position, (archive*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, std::int64_t, archive_filter_bytes, (archive*, int))
+CUGUARD_DETAIL_OPTIONAL(libarchive, int, archive_format, (archive*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, const char*, archive_error_string, (archive*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, const char*, archive_entry_pathname, (archive_entry*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, mode_t, archive_entry_filetype, (archive_entry*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, const char*, archive_entry_hardlink, (archive_entry*))
+CUGUARD_DETAIL_OPTIONAL(libarchive, std::int64_t, archive_entry_size, (archive_entry*))
+CUGUARD_DETAIL_OPTIONAL(libzstd, std::size_t, ZSTD_decompress, (void*, std::size_t, const void*, std::size_t))
+CUGUARD_DETAIL_OPTIONAL(liblz4, int, LZ4_decompress_safe, (const char*, char*, int, int))
+#undef CUGUARD_DETAIL_OPTIONAL
