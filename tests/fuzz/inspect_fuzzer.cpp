@@ -32,7 +32,7 @@ void inspect(const cli::byte_source& bytes) {
 void read_as_if_loaded(const cli::byte_source& bytes) {
   const cli::elf_image image(bytes);
   detail::gpu_binary binary;
-  if (!read_registered_code(image.space(), image.wrappers(), binary)) judge_binary(binary, {80, 13000});
+  if (!read_registered_code(space_of(image), image.wrappers(), binary)) judge_binary(binary, {80, 13000});
 }
 
 template <class Refusal, class Work>

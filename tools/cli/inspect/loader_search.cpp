@@ -8,7 +8,7 @@ namespace cuguard::cli {
 namespace {
 
 std::string processor_name(u64 machine) {
-  return machine == machine_aarch64 ? "aarch64" : machine == machine_ppc64 ? "powerpc64le" : "x86_64";
+  return machine == EM_AARCH64 ? "aarch64" : machine == EM_PPC64 ? "powerpc64le" : "x86_64";
 }
 
 void substitute(std::string& text, const std::string& token, const std::string& value) {
@@ -53,18 +53,18 @@ std::string tidied(const std::string& path) {
 
 std::multimap<std::string, std::string> read_loader_cache(const byte_source& bytes) {
   constexpr u64 header_size = 48;
-  constexpr u64 entry_size = 24;
+  struct entry {
+    std::uint32_t flags, name, path, rest[3];
+  };
   const std::string text = text_at(bytes, 0, bytes.size);
   const std::size_t start = std::min(text.find("glibc-ld.so.cache1.1"), text.size());
   const byte_source cache = detail::memory_source(text.data() + start, text.size() - start);
   std::multimap<std::string, std::string> paths;
   std::uint32_t count = 0;
   if (!cache.read(20, &count, sizeof count)) return paths;
-  for_each_record(cache.slice(header_size, count * entry_size), entry_size,
-                  [&](u64, const unsigned char* entry) {
-                    paths.emplace(string_at(cache, detail::little_endian(entry + 4, 4), 4096),
-                                  string_at(cache, detail::little_endian(entry + 8, 4), 4096));
-                  });
+  for_each_record<entry>(cache.slice(header_size, count * sizeof(entry)), [&](u64, const entry& each) {
+    paths.emplace(string_at(cache, each.name, 4096), string_at(cache, each.path, 4096));
+  });
   return paths;
 }
 

@@ -108,7 +108,7 @@ file_verdicts measure_file(binary_file file, const deployment& where) {
     const bool cannot_unpack =
         sum.zstd && sum.native + sum.jit > 0 && driver < detail::first_driver_with_zstd;
     judged.driver_too_old = driver != 0 && (driver < result.cuda_major * 1000 || cannot_unpack);
-    judged.wrong_cpu = gpu.needs_arm && result.machine == machine_x86_64;
+    judged.wrong_cpu = gpu.needs_arm && result.machine == EM_X86_64;
     if (judged.wrong_cpu) judged.verdict = outcome::none;
     judged.is_stray = judged.verdict == outcome::partial && is_published(file.package) &&
                       !result.is_nvidias() && sum.unusable_bytes > sum.bytes / 10 * 9;

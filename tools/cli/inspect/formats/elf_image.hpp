@@ -7,19 +7,14 @@
 
 namespace cuguard::cli {
 
-struct address_range {
-  u64 start = 0;
-  u64 size = 0;
-};
-
 /// In an object, whose sections have no addresses yet, a file offset serves as the address.
 class CUGUARD_DETAIL_HIDDEN elf_image {
  public:
   /// Throws `unreadable`.
   explicit elf_image(const byte_source& bytes);
 
-  bool is_object() const { return elf_.type == 1; }
-  bool is_fixed_program() const { return elf_.type == 2; }
+  bool is_object() const { return elf_.type == ET_REL; }
+  bool is_fixed_program() const { return elf_.type == ET_EXEC; }
   bool has_sections() const { return elf_.sections != 0; }
   /// The addresses of the fatbin wrappers, in order.
   const std::vector<u64>& wrappers() const { return wrappers_; }
@@ -30,28 +25,23 @@ class CUGUARD_DETAIL_HIDDEN elf_image {
   std::vector<std::pair<u64, u64>> dynamic_entries() const;
   /// From `address` to the end of its segment.
   byte_source bytes_at(u64 address) const;
-  detail::address_space space() const;
+  bool pointer_at(u64 address, u64& pointer) const;
 
  private:
-  struct segment {
-    u64 type, flags, offset, address, size;
-  };
-
   void read_segments();
   void read_sections();
-  void find_wrappers(address_range range, bool packed);
+  void find_wrappers(u64 start, u64 size, bool packed);
   void read_dynamic();
   void relocate(const byte_source& relocations, const byte_source& symbols, u64 base);
   u64 symbol_address(const byte_source& symbols, u64 index) const;
   byte_source section_bytes(u64 index) const;
-  bool pointer_at(u64 address, u64& pointer) const;
 
   detail::elf_file elf_;
-  std::map<u64, segment> loaded_;   ///< by address
-  std::map<u64, u64> relocatable_;  ///< the start and size of each __nv_relfatbin
-  std::map<u64, u64> relocated_;    ///< the container pointers that a relocation sets
+  std::map<u64, Elf64_Phdr> loaded_;  ///< by address
+  std::map<u64, u64> relocatable_;    ///< the start and size of each __nv_relfatbin
+  std::map<u64, u64> relocated_;      ///< the container pointers that a relocation sets
   std::vector<u64> wrappers_;
-  segment dynamic_{};
+  Elf64_Phdr dynamic_{};
   byte_source large_indices_;  ///< the sections of symbols, in an object with over 65,279 sections
   u64 budget_ = 0;  ///< of bytes left to scan, so that tables made to overlap cannot make the work quadratic
 };

@@ -3,17 +3,7 @@
 namespace cuguard::cli {
 namespace {
 
-enum : u64 {
-  link_needed = 1,
-  link_strings = 5,
-  link_soname = 14,
-  link_rpath = 15,
-  link_runpath = 29,
-  link_flags = 0x6FFFFFFB
-};
-enum : u64 { flag_no_default_paths = 0x800, flag_position_independent_program = 0x8000000 };
-enum : u64 { table_symbols = 11, table_needed_versions = 0x6FFFFFFE, table_symbol_versions = 0x6FFFFFFF };
-
+constexpr u64 flag_position_independent_program = 0x8000000;  // DF_1_PIE, which an old <elf.h> lacks
 constexpr u64 longest_search_path = u64{64} << 10;
 
 /// A table that is held in memory, and reads as zeros past its end.
@@ -53,15 +43,15 @@ link_facts read_links(const elf_image& image) {
   const auto entries = image.dynamic_entries();
   byte_source strings;
   for (const auto& [tag, value] : entries) {
-    if (tag == link_strings) strings = image.bytes_at(value);
+    if (tag == DT_STRTAB) strings = image.bytes_at(value);
   }
   for (const auto& [tag, value] : entries) {
-    if (tag == link_needed) links.needed.push_back(string_at(strings, value, 4096));
-    if (tag == link_soname) links.soname = string_at(strings, value, 4096);
-    if (tag == link_rpath && !links.rpath) links.rpath = string_at(strings, value, longest_search_path);
-    if (tag == link_runpath && !links.runpath) links.runpath = string_at(strings, value, longest_search_path);
-    if (tag != link_flags) continue;
-    links.skips_default_paths = (value & flag_no_default_paths) != 0;
+    if (tag == DT_NEEDED) links.needed.push_back(string_at(strings, value, 4096));
+    if (tag == DT_SONAME) links.soname = string_at(strings, value, 4096);
+    if (tag == DT_RPATH && !links.rpath) links.rpath = string_at(strings, value, longest_search_path);
+    if (tag == DT_RUNPATH && !links.runpath) links.runpath = string_at(strings, value, longest_search_path);
+    if (tag != DT_FLAGS_1) continue;
+    links.skips_default_paths = (value & DF_1_NODEFLIB) != 0;
     links.is_program = links.is_program || (value & flag_position_independent_program) != 0;
   }
   return links;
@@ -74,28 +64,26 @@ symbol_facts read_symbols(const byte_source& bytes) {
   loaded_table names;
   detail::elf_section section;
   for (u64 i = 0; read_section(elf, i, section); ++i) {
-    const bool is_wanted = section.type == table_symbols || section.type == table_needed_versions ||
-                           section.type == table_symbol_versions;
+    const bool is_wanted =
+        section.type == SHT_DYNSYM || section.type == SHT_GNU_verneed || section.type == SHT_GNU_versym;
     if (!is_wanted || tables.count(section.type) != 0) continue;
     tables[section.type].bytes = text_at(bytes, section.offset, section.size);
-    if (section.type == table_symbols && read_section(elf, section.link, section)) {
+    if (section.type == SHT_DYNSYM && read_section(elf, section.link, section)) {
       names.bytes = text_at(bytes, section.offset, section.size);
     }
   }
 
-  constexpr u64 entry_size = 24;
-  constexpr u64 binding_global = 1;
-  const loaded_table& symbols = tables[table_symbols];
-  std::map<u64, std::string> libraries = libraries_by_version(tables[table_needed_versions], names);
+  constexpr u64 entry_size = sizeof(Elf64_Sym);
+  const loaded_table& symbols = tables[SHT_DYNSYM];
+  std::map<u64, std::string> libraries = libraries_by_version(tables[SHT_GNU_verneed], names);
   symbol_facts facts;
   facts.known = !symbols.bytes.empty() && !names.bytes.empty();
   for (u64 i = 1; i < symbols.bytes.size() / entry_size; ++i) {
     std::string name = names.name(symbols.number(i * entry_size, 4));
     if (symbols.number(i * entry_size + 6, 2) != 0) {
       facts.exports.insert(std::move(name));
-    } else if (symbols.number(i * entry_size + 4, 1) >> 4 == binding_global) {
-      facts.imports.push_back(
-          {std::move(name), libraries[tables[table_symbol_versions].number(i * 2, 2) & 0x7FFF]});
+    } else if (symbols.number(i * entry_size + 4, 1) >> 4 == STB_GLOBAL) {
+      facts.imports.push_back({std::move(name), libraries[tables[SHT_GNU_versym].number(i * 2, 2) & 0x7FFF]});
     }
   }
   return facts;

@@ -53,9 +53,8 @@ std::string string_at(const byte_source& bytes, u64 offset, u64 most) {
 void scan_wrappers(const byte_source& bytes, u64 address, bool packed, std::vector<u64>& wrappers) {
   u64 next = 0;
   const std::size_t before = wrappers.size();
-  for_each_record(bytes, 8, [&](u64 at, const unsigned char* record) {
+  for_each_record<u64>(bytes, [&](u64 at, u64 word) {
     if (at < next) return;
-    const u64 word = detail::little_endian(record, 8);
     if (detail::starts_wrapper(word)) {
       wrappers.push_back(address + at);
       next = at + detail::fatbin_wrapper_size;

@@ -1,6 +1,8 @@
 // The GPU code of a file as it is read, before device links and their objects are put together.
 #pragma once
 
+#include <elf.h>
+
 #include <algorithm>
 #include <cuguard/detail/binary/registered_code.hpp>
 #include <deque>
@@ -35,8 +37,6 @@ struct other_format : unreadable {
   const char* hint;
   bool may_hold_gpu_code;
 };
-
-enum elf_machine : u64 { machine_ppc64 = 21, machine_x86_64 = 62, machine_aarch64 = 183 };
 
 /// What the dynamic loader reads from a program or shared library.
 struct link_facts {
@@ -77,15 +77,24 @@ std::string text_at(const byte_source& bytes, u64 offset, u64 most);
 std::string string_at(const byte_source& bytes, u64 offset, u64 most);
 
 /// Calls `visit(offset, record)` for each record of a table, which is read in large pieces.
-template <class Visit>
-void for_each_record(const byte_source& table, u64 record_size, Visit visit) {
-  const u64 size = table.size - table.size % record_size;
-  std::vector<unsigned char> piece(std::min(size, record_size * 4096));
-  for (u64 start = 0; start < size; start += piece.size()) {
-    const std::size_t count = std::min<u64>(piece.size(), size - start);
-    if (!table.read(start, piece.data(), count)) throw unreadable("reading it failed part of the way");
-    for (std::size_t at = 0; at < count; at += record_size) visit(start + at, &piece[at]);
+template <class Record, class Visit>
+void for_each_record(const byte_source& table, Visit visit) {
+  const u64 total = table.size / sizeof(Record);
+  std::vector<Record> piece(std::min<u64>(total, 4096));
+  for (u64 first = 0; first < total; first += piece.size()) {
+    piece.resize(std::min<u64>(piece.size(), total - first));
+    if (!table.read(first * sizeof(Record), piece.data(), piece.size() * sizeof(Record)))
+      throw unreadable("reading it failed part of the way");
+    for (std::size_t i = 0; i < piece.size(); ++i) visit((first + i) * sizeof(Record), piece[i]);
   }
+}
+
+/// `image` has the two members that an address space is made of.
+template <class Image>
+detail::address_space space_of(const Image& image) {
+  return {
+      &image, [](const void* self, u64 at) { return static_cast<const Image*>(self)->bytes_at(at); },
+      [](const void* self, u64 at, u64& to) { return static_cast<const Image*>(self)->pointer_at(at, to); }};
 }
 
 /// Adds the address of each wrapper in `bytes`, which lie at `address`. `packed` says that they are the

@@ -60,13 +60,8 @@ class pe_image {
     return home.bytes.slice(address - home.address, home.bytes.size - (address - home.address));
   }
 
-  detail::address_space space() const {
-    return {
-        this,
-        [](const void* self, u64 address) { return static_cast<const pe_image*>(self)->bytes_at(address); },
-        [](const void* self, u64 address, u64& pointer) {
-          return static_cast<const pe_image*>(self)->bytes_at(address).read(0, &pointer, sizeof pointer);
-        }};
+  bool pointer_at(u64 address, u64& pointer) const {
+    return bytes_at(address).read(0, &pointer, sizeof pointer);
   }
 
   /// 12 if it imports cudart64_12.dll. Earlier releases add the minor version, as in cudart64_110.dll.
@@ -101,7 +96,7 @@ void read_pe_code(const byte_source& bytes, found_code& found) {
   std::vector<u64> wrappers;
   scan_wrappers(home->bytes, home->address, true, wrappers);
   add_registered_code(
-      image.space(), wrappers,
+      space_of(image), wrappers,
       [&](u64 container) { return parts && container - parts->address < parts->bytes.size; }, found);
   found.runtime_major = image.runtime_major();
 }
