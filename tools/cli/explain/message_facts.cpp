@@ -1,10 +1,7 @@
 // Fills a known message's lines with the values in the text, and with what cuguard's tables make of them.
-#include <cxxabi.h>
-
-#include <cstdlib>
 #include <cuguard/detail/arch/fit.hpp>
 #include <cuguard/detail/arch/toolkits.hpp>
-#include <memory>
+#include <cuguard/detail/probe/system.hpp>
 #include <stdexcept>
 
 #include "cli/inspect/install_advice.hpp"
@@ -83,13 +80,6 @@ string first_nccl_with(string_view symbol) {
   return "";
 }
 
-string demangled(string_view symbol) {
-  int status = 0;
-  const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(string(symbol).c_str(), nullptr, nullptr, &status), std::free);
-  return string(starts_with(symbol, "_Z") && name ? name.get() : symbol);
-}
-
 /// cuDNN 8 writes 8.9.7 as 8907, and cuDNN 9 writes 9.1.0 as 90100.
 string cudnn_version(string_view value) {
   const auto [number, second] = numbers_in(value);
@@ -141,7 +131,7 @@ constexpr std::pair<string_view, string (*)(string_view)> facts[] = {
     {"since_driver", [](string_view v) { return driver_branch(release_of_driver_function(v)); }},
     {"without_suffix", [](string_view v) { return string(v.substr(0, v.find('+'))); }},
     {"published_suffix", published_suffix},
-    {"demangled", demangled},
+    {"demangled", [](string_view v) { return detail::demangled(string(v).c_str()); }},
     {"cudnn", cudnn_version},
     {"decimal", [](string_view v) { return number_or_empty(parse_number(v).value_or(0)); }},
 };

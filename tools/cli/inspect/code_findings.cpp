@@ -17,7 +17,7 @@ void warn_of_unknown(const detail::gpu_binary& binary, const file_verdicts& file
   const auto has = [&](detail::image_kind kind) {
     return any_of(sum.short_targets, [&](const detail::target& image) { return image.kind == kind; });
   };
-  if (file.awaits_link && has(detail::image_kind::lto)) {
+  if (file.code.awaits_link && has(detail::image_kind::lto)) {
     item.fact("why", "that depends on a device link that is still to come")
         .hint("inspect the program or library that it is linked into");
   } else if (has(detail::image_kind::unknown) || !detail::is_known_capability(gpu)) {

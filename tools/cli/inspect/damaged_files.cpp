@@ -39,7 +39,8 @@ report add_damage_findings(const std::vector<file_verdicts>& files, const deploy
                            const report& problems, std::vector<file_finding>& out) {
   install_site site;
   site.pip = where.pip;
-  site.is_arm = any_of(files, [](const file_verdicts& file) { return file.machine == EM_AARCH64; });
+  site.is_arm =
+      any_of(files, [](const file_verdicts& file) { return file.code.linking.machine == EM_AARCH64; });
   std::set<std::string> told;
   for (const file_verdicts& file : files) {
     const bool serves_framework = file.owner.framework() != framework::none || is_made_with_torch(file.owner);

@@ -131,7 +131,7 @@ install_site site_of(const file_verdicts& file, const std::vector<file_verdicts>
                      const package_index& installed, const deployment& where) {
   install_site site{where.gpus,
                     where.driver_version,
-                    file.machine == EM_AARCH64,
+                    file.code.linking.machine == EM_AARCH64,
                     python_in(file.path),
                     where.is_this_machine ? local_glibc() : 0,
                     where.pip,

@@ -1,6 +1,4 @@
 // The compute capability of each product.
-#include <sstream>
-
 #include "cli/words.hpp"
 #include "gpu_names.hpp"
 
@@ -92,8 +90,7 @@ const std::vector<named_gpu>& gpu_products() {
   static const std::vector<named_gpu> products = [] {
     std::vector<named_gpu> all;
     for (const product_line& line : product_lines) {
-      std::istringstream models(line.models);
-      for (std::string model; models >> model;) {
+      for (const std::string& model : split(line.models, " ")) {
         const std::string name = line.before + model + line.after;
         all.push_back({name, line.capability, comes_with_arm(name)});
       }

@@ -60,7 +60,7 @@ void mark_variants(std::vector<file_verdicts>& files) {
   for (file_verdicts& file : files) {
     if (const int cuda = file.package.torch_cuda.value_or(0))
       torch_tag = std::to_string(cuda / 1000 * 10 + cuda % 1000 / 10);
-    if (has_role(file) && file.role == file_role::needed && !file.package.is_nvidias() && !file.is_bare)
+    if (has_role(file) && file.role == file_role::needed && !file.package.is_nvidias() && !file.code.is_bare)
       families[without_variant(file)].push_back(&file);
   }
   for (const auto& [name, family] : families) {
@@ -162,7 +162,7 @@ gpu_verdict verdict_with_variants(const file_verdicts& file, const std::vector<c
   gpu_verdict best = file.gpus[column];
   for (const file_verdicts* other : members) {
     const bool is_variant =
-        file.is_bare ? other->is_bare : !file.variants.empty() && other->variants == file.variants;
+        file.code.is_bare ? other->code.is_bare : !file.variants.empty() && other->variants == file.variants;
     const gpu_verdict& gpu = other->gpus[column];
     if (is_variant && other->links.is_sound() &&
         std::pair(gpu.cannot_run(), gpu.verdict) < std::pair(best.cannot_run(), best.verdict))

@@ -83,16 +83,9 @@ bool file_verdicts::is_nvidias() const {
 }
 
 file_verdicts measure_file(binary_file file, const deployment& where) {
-  file_verdicts result;
-  result.path = file.path;
-  result.found = file.found;
-  result.package = result.owner = file.package;
-  result.needed_by = file.needed_by;
-  result.links = std::move(file.links);
-  result.machine = file.code.linking.machine;
-  result.is_bare = file.code.is_bare;
-  result.awaits_link = file.code.awaits_link;
-  result.cuda_major = toolkit_major(file.code);
+  file_verdicts result{std::move(file)};
+  result.owner = result.package;
+  result.cuda_major = toolkit_major(result.code);
 
   const int driver = where.driver_version;
   std::vector<named_gpu> gpus = where.gpus;
@@ -102,21 +95,22 @@ file_verdicts measure_file(binary_file file, const deployment& where) {
   for (const named_gpu& gpu : gpus) {
     // The targets take most of the time, and without findings the table needs them only once.
     const coverage sum =
-        coverage_of(file, {gpu.capability, driver}, !where.gpus.empty() || &gpu == &gpus.back());
+        coverage_of(result, {gpu.capability, driver}, !where.gpus.empty() || &gpu == &gpus.back());
     gpu_verdict& judged = result.gpus.emplace_back(gpu_verdict{gpu.capability, outcome_of(sum), sum});
     if (sum.modules == 0) continue;
     const bool cannot_unpack =
         sum.zstd && sum.native + sum.jit > 0 && driver < detail::first_driver_with_zstd;
     judged.driver_too_old = driver != 0 && (driver < result.cuda_major * 1000 || cannot_unpack);
-    judged.wrong_cpu = gpu.needs_arm && result.machine == EM_X86_64;
+    judged.wrong_cpu = gpu.needs_arm && result.code.linking.machine == EM_X86_64;
     if (judged.wrong_cpu) judged.verdict = outcome::none;
-    judged.is_stray = judged.verdict == outcome::partial && is_published(file.package) &&
+    judged.is_stray = judged.verdict == outcome::partial && is_published(result.package) &&
                       !result.is_nvidias() && sum.unusable_bytes > sum.bytes / 10 * 9;
   }
   const coverage& last = result.gpus.back().code;
   result.modules = last.modules;
   result.code_size = last.bytes;
   for (const target& image : last.targets) result.targets.push_back(target_name(image));
+  result.code.modules = {};
   return result;
 }
 

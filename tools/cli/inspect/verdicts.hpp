@@ -49,29 +49,22 @@ enum class file_role : unsigned char {
   unused,       ///< nothing here would load it
 };
 
-struct CUGUARD_DETAIL_HIDDEN file_verdicts {
-  std::string path;
-  origin found = origin::named;
-  python_package package;
-  std::string needed_by;
-  link_faults links;
-  u64 machine = 0;
-  bool is_bare = false;
-  bool awaits_link = false;
+/// A file once its modules have been judged, and dropped.
+struct CUGUARD_DETAIL_HIDDEN file_verdicts : binary_file {
   int cuda_major = 0;  ///< of the toolkit that built it; 0 where the file does not show that
   int modules = 0;
   u64 code_size = 0;
-  std::vector<std::string> targets;
-  std::vector<gpu_verdict> gpus;
+  std::vector<std::string> targets{};
+  std::vector<gpu_verdict> gpus{};
 
   file_role role = file_role::needed;
-  python_package owner;  ///< the framework that pulls in a library of NVIDIA's, and otherwise `package`
-  std::string variants;  ///< the same for files of which a package loads one, and empty for others
+  python_package owner{};  ///< the framework that pulls in a library of NVIDIA's, and otherwise `package`
+  std::string variants{};  ///< the same for files of which a package loads one, and empty for others
 
   bool cannot_run() const;
   bool is_nvidias() const;
   /// A cubin or PTX file among others, of which a program loads the one that suits.
-  bool is_picked_by_program() const { return is_bare && found != origin::named; }
+  bool is_picked_by_program() const { return code.is_bare && found != origin::named; }
 };
 
 file_verdicts measure_file(binary_file file, const deployment& where);

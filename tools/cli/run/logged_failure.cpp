@@ -1,7 +1,7 @@
 #include "logged_failure.hpp"
 
 #include <cuguard/detail/rules/driver_log.hpp>
-#include <cuguard/detail/rules/status_rules.hpp>
+#include <cuguard/detail/rules/image_rules.hpp>
 
 #include "cli/words.hpp"
 
@@ -12,9 +12,7 @@ namespace cuda_code = detail::cuda_code;
 constexpr int invalid_context = 201;
 
 bool is_image_failure(int code) {
-  return code == cuda_code::no_image || code == cuda_code::invalid_ptx ||
-         code == cuda_code::no_jit_compiler || code == cuda_code::ptx_too_new ||
-         code == cuda_code::jit_disabled;
+  return code == cuda_code::no_image || code == cuda_code::invalid_ptx || detail::is_jit_failure(code);
 }
 
 const char* message_of(const std::string& line) {

@@ -118,7 +118,6 @@ file_code read_code(const byte_source& bytes, const member_opener& open_member) 
   const std::string head = head_of(bytes);
   expect_binary(head);
   found_code found;
-  bool is_bare = false;
   if (is_static_archive(head)) {
     read_archive(bytes, open_member, found);
   } else if (starts_with(head, fatbin_signature)) {
@@ -129,11 +128,9 @@ file_code read_code(const byte_source& bytes, const member_opener& open_member) 
     read_elf_code(bytes, found);
   } else {
     found.whole.push_back(is_cubin(head) ? read_cubin(bytes) : read_ptx(bytes));
-    is_bare = true;
+    found.file.is_bare = true;
   }
-  file_code code = assemble(std::move(found));
-  code.is_bare = is_bare;
-  return code;
+  return assemble(std::move(found));
 }
 
 }  // namespace cuguard::cli

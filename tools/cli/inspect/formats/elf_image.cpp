@@ -191,10 +191,10 @@ void read_elf_code(const byte_source& bytes, found_code& found) {
   add_registered_code(space_of(image), image.wrappers(), is_part, found);
   found.is_linked = found.is_linked || !image.is_object();
   found.parts_are_certain = found.parts_are_certain && image.has_sections();
-  found.linking = read_links(image);
-  for (const std::string& name : found.linking.needed) {
+  found.file.linking = read_links(image);
+  for (const std::string& name : found.file.linking.needed) {
     int major = 0;
-    if (std::sscanf(name.c_str(), "libcudart.so.%2d", &major) == 1) found.runtime_major = major;
+    if (std::sscanf(name.c_str(), "libcudart.so.%2d", &major) == 1) found.file.runtime_major = major;
   }
 }
 

@@ -105,9 +105,7 @@ file_code assemble(found_code found) {
     links.erase(std::max(rest, links.begin() + 1), links.end());
   }
 
-  file_code file;
-  file.runtime_major = found.runtime_major;
-  file.linking = std::move(found.linking);
+  file_code file = std::move(found.file);
   file.awaits_link = !found.is_linked && links.empty() && !found.parts.empty();
   for (gpu_module& code : found.whole) file.modules.push_back(std::move(code));
   if (found.parts.empty()) {

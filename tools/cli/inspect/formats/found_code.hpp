@@ -49,22 +49,21 @@ struct link_facts {
   std::vector<std::string> needed;
 };
 
+struct CUGUARD_DETAIL_HIDDEN file_code {
+  detail::list<gpu_module> modules;
+  bool awaits_link = false;  ///< holds relocatable code and no device link
+  bool is_bare = false;      ///< a cubin or PTX file, which a program picks for the GPU and loads itself
+  int runtime_major = 0;     ///< of the shared CUDA runtime that the file asks for, if any
+  link_facts linking;
+};
+
 struct CUGUARD_DETAIL_HIDDEN found_code {
   std::deque<gpu_module> whole;   ///< files compiled without -rdc; these stay in place as more are added
   std::deque<gpu_module> links;   ///< what the device linker wrote
   std::deque<gpu_module> parts;   ///< files compiled with -rdc or -dlto
   bool is_linked = false;         ///< an executable or a shared library
   bool parts_are_certain = true;  ///< false where whole files may be among the parts
-  int runtime_major = 0;          ///< of the shared CUDA runtime that the file asks for, if any
-  link_facts linking;
-};
-
-struct CUGUARD_DETAIL_HIDDEN file_code {
-  detail::list<gpu_module> modules;
-  bool awaits_link = false;  ///< holds relocatable code and no device link
-  bool is_bare = false;      ///< a cubin or PTX file, which a program picks for the GPU and loads itself
-  int runtime_major = 0;
-  link_facts linking;
+  file_code file;                 ///< so far without modules
 };
 
 /// The little-endian number at `offset`. Throws `unreadable` with `problem` if it is not there.

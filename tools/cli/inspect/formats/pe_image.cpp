@@ -98,7 +98,7 @@ void read_pe_code(const byte_source& bytes, found_code& found) {
   add_registered_code(
       space_of(image), wrappers,
       [&](u64 container) { return parts && container - parts->address < parts->bytes.size; }, found);
-  found.runtime_major = image.runtime_major();
+  found.file.runtime_major = image.runtime_major();
 }
 
 }  // namespace cuguard::cli
