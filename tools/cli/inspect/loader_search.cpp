@@ -70,7 +70,8 @@ std::multimap<std::string, std::string> read_loader_cache(const byte_source& byt
 
 loader_settings loader_settings::of_this_process() {
   const auto variable = [](const char* name) {
-    return std::string(std::getenv(name) ? std::getenv(name) : "");
+    const char* const value = std::getenv(name);
+    return std::string(value ? value : "");
   };
   loader_settings settings{variable("LD_LIBRARY_PATH"), variable("LD_PRELOAD"), {}};
   std::replace(settings.library_path.begin(), settings.library_path.end(), ';', ':');
