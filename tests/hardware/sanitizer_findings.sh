@@ -11,9 +11,9 @@ for program in $("$plain"); do
   case $program in
     # These need two GPUs, the simulator, or a switch; and a GPU may read host memory, and so not fault.
     two_gpus | other_gpu | busy_gpu | all_memory | address_comes_back | overflow | fault) continue ;;
-    shares_of_memory | second_nan) continue ;; # one depends on how the driver rounds, and one has two bugs
-    exact_fit* | until_full) continue ;; # they depend on how the driver rounds
-    handshake | little_room | three_in_turn | shared_queue | released_by_* | unseen_waiter)
+    refused_first | second_nan) continue ;; # they have two bugs
+    exact_fit* | until_full | shares_of_memory | leak_check) continue ;; # they depend on how the driver rounds
+    handshake | little_room | three_in_turn | shared_queue | released_by_* | unseen_waiter | late_streams | allocation_* | waited_once)
       # Kernels that wait. What the sanitizer then leaves unwatched depends on the GPU.
       verdict="skipped, since it does not end without the sanitizer"
       if expected=$(CUGUARD_SIM="${CUGUARD_SIM:-} concurrent=1" timeout 10 "$plain" "$program"); then

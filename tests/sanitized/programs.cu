@@ -3,6 +3,7 @@
 //   programs NAME [bug]
 #include <cstring>
 
+#include "full_gpu.cuh"
 #include "memory_bugs.cuh"
 #include "surroundings.cuh"
 #include "value_bugs.cuh"

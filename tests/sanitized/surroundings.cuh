@@ -78,6 +78,16 @@ PROGRAM(pending_error) {
   cudaFree(x);
 }
 
+// The launch that is refused never runs, so it is not the one that gets the blame.
+PROGRAM(refused_first) {
+  float* x = upload(radicands<float>(bug));
+  cudaStream_t streams[] = {new_stream(), new_stream()};
+  if (bug) twice<<<1, 2000, 0, streams[0]>>>(x, x, count);
+  root<<<blocks, threads, 0, streams[1]>>>(x, x, count);
+  cudaDeviceSynchronize();
+  show(x);
+}
+
 // The rest have no bug, and the sanitizer cannot watch all of what they do.
 
 PROGRAM(capture) {
@@ -125,66 +135,6 @@ PROGRAM(all_memory) {
   show(x);
   std::printf("%d\n", cudaPeekAtLastError());
   std::printf("%d\n", cudaMalloc(&x, total));
-}
-
-// It shares out the memory that is said to be free.
-PROGRAM(shares_of_memory) {
-  std::size_t free_bytes = 0;
-  std::size_t total = 0;
-  cudaMemGetInfo(&free_bytes, &total);
-  for (int i = 0; i < 4; ++i) {
-    void* share = nullptr;
-    std::printf("%d\n", cudaMalloc(&share, free_bytes / 4));
-  }
-}
-
-/// Four buffers fill the GPU to its last byte, and `allocate` makes the last of them, again and again.
-template <class Allocate, class Release>
-void fit_exactly(bool bug, Allocate allocate, Release release) {
-  const std::size_t bytes = library::free_memory() / 4;
-  void* share = nullptr;
-  for (int i = 0; i < 3; ++i) std::printf("%d\n", cudaMalloc(&share, bytes));
-  for (int round = 0; round < 5; ++round) {
-    std::printf("%d\n", allocate(&share, bytes));
-    float* last = reinterpret_cast<float*>(static_cast<char*>(share) + bytes) - count;
-    set_all<<<blocks, threads>>>(last, 2.0F, bug ? count + 1 : count);
-    show(last);
-    void* too_much = nullptr;
-    std::printf("%d\n", cudaMalloc(&too_much, 3 * bytes));
-    cudaGetLastError();
-    std::printf("%d\n", release(share));
-    cudaDeviceSynchronize();
-  }
-}
-
-PROGRAM(exact_fit) {
-  fit_exactly(
-      bug, [](void** made, std::size_t bytes) { return cudaMalloc(made, bytes); }, cudaFree);
-}
-
-PROGRAM(exact_fit_in_rows) {
-  const auto allocate = [](void** made, std::size_t bytes) {
-    std::size_t pitch = 0;
-    const cudaError_t status = cudaMallocPitch(made, &pitch, 4096, bytes / 4096);
-    std::printf("pitch %zu\n", pitch);
-    return status;
-  };
-  fit_exactly(bug, allocate, cudaFree);
-}
-
-PROGRAM(exact_fit_in_pool) {
-  fit_exactly(
-      bug, [](void** made, std::size_t bytes) { return cudaMallocAsync(made, bytes, nullptr); },
-      [](void* made) { return cudaFreeAsync(made, nullptr); });
-}
-
-// It takes pieces until there is none left, and must not get fewer, nor go on for ever.
-PROGRAM(until_full) {
-  constexpr std::size_t piece_bytes = 64UL << 10;
-  const std::size_t expected = library::free_memory() / piece_bytes;
-  std::size_t pieces = 0;
-  for (void* piece = nullptr; cudaMalloc(&piece, piece_bytes) == cudaSuccess;) ++pieces;
-  std::printf("%d\n", pieces >= expected && pieces < 2 * expected);
 }
 
 // As if its kernels filled the GPU and waited for the host.

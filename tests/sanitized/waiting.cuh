@@ -112,6 +112,51 @@ PROGRAM(unseen_waiter) {
   at.end(bug);
 }
 
+// The kernel that waits has the only stream, until the workers' are made.
+PROGRAM(late_streams) {
+  int* flag = upload(std::vector<int>(1));
+  meet<<<1, 1, 0, new_stream()>>>(nullptr, flag, nullptr);
+  for (int i = 0; i < 8; ++i) meet<<<1, 1, 0, new_stream()>>>(i == 7 ? flag : nullptr, nullptr, nullptr);
+  cudaDeviceSynchronize();
+  meeting().end(bug);
+}
+
+// An allocation in stream order is no work for the GPU, so the last stream gets past it.
+PROGRAM(allocation_behind) {
+  const meeting at;
+  cudaStream_t far = nullptr;
+  for (int i = 0; i < 7; ++i) far = new_stream();
+  library::occupy(1, 0, at.flags, at.first);
+  void* scratch = nullptr;
+  cudaMallocAsync(&scratch, 64, at.first);
+  meet<<<1, 1, 0, far>>>(at.flags, nullptr, at.marks);
+  at.end(bug);
+}
+
+// The fill of the new buffer finds room only after the program has written it.
+PROGRAM(allocation_beside) {
+  const meeting at;
+  library::occupy(at.multiprocessors, at.nearly_all_shared, at.flags, at.first);
+  float* late = upload(ramp<float>(4));
+  cudaMemsetAsync(at.flags, 1, sizeof(int), at.second);
+  cudaDeviceSynchronize();
+  show(late);
+  at.end(bug);
+}
+
+// No hooked call says that the large kernel has ended, and the next launch from its place waits for nothing.
+PROGRAM(waited_once) {
+  const meeting at;
+  float* x = upload(radicands<float>(bug));
+  meet<<<at.multiprocessors, 1, 0, at.first>>>(nullptr, at.flags, at.marks);
+  for (const bool is_first : {true, false}) {
+    root<<<blocks, threads, 0, is_first ? at.first : at.second>>>(x, x, is_first ? 0 : count);
+    cudaMemsetAsync(at.flags, 1, sizeof(int), at.second);
+    library::wait();
+  }
+  show(x);
+}
+
 // With one stream nothing can be held up, so even the kernel that waits is watched.
 PROGRAM(released_by_host) {
   int* flag = nullptr;

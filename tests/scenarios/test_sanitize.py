@@ -116,6 +116,10 @@ WAITING = [
     "released_by_copy",
     "released_by_host",
     "unseen_waiter",
+    "late_streams",
+    "allocation_behind",
+    "allocation_beside",
+    "waited_once",
 ]
 
 
@@ -145,7 +149,7 @@ class Case(unittest.TestCase):
 class SeededBugs(Case):
     def test_each_program_is_in_a_table(self):
         listed = [*NANS, *OVERRUNS, *UNINITIALISED, *OTHER_BUGS, *LIMITED, *EXACT_FITS, *WAITING]
-        listed += ["busy_gpu", "shares_of_memory", "until_full", "large_grids"]
+        listed += ["busy_gpu", "shares_of_memory", "until_full", "large_grids", "leak_check", "refused_first"]
         self.assertCountEqual(simulate(PLAIN).stdout.split(), listed)
 
     def test_a_nan_or_an_overrun_is_reported_once_with_its_kernel(self):
@@ -163,6 +167,11 @@ class SeededBugs(Case):
     def test_the_first_later_nan_of_another_origin_is_a_warning(self):
         found = [(each["severity"], each["kernel"]) for each in self.sanitize("second_nan", "bug")[1]]
         self.assertEqual(found, [("error", "root<float>"), ("warning", "twice<float>")])
+
+    def test_a_launch_that_was_refused_is_not_blamed(self):
+        found = self.sanitize("refused_first", "bug")[1]
+        self.assertEqual([each["id"] for each in found], ["launch.block-too-large", "value.nan"])
+        self.assertEqual(found[1]["kernel"], "root<float>")
 
     def test_a_finding_has_the_line_of_its_launch(self):
         place = self.only_finding("mask", "bug")["location"]
@@ -235,12 +244,11 @@ class CorrectTwins(Case):
 
 
 class FullGpu(Case):
-    def test_the_memory_that_is_said_to_be_free_can_be_had(self):
-        result, found = self.sanitize("shares_of_memory", machine="memory=8")
-        self.assertEqual((result.stdout, found), ("0\n0\n0\n0\nlast error 0\n", []))
+    def test_the_free_memory_is_as_without_the_sanitizer(self):
+        self.assert_unharmed(self.sanitize("leak_check")[0], "leak_check")
 
     def test_what_fits_without_the_sanitizer_is_had_with_it(self):
-        for program in (*EXACT_FITS, "until_full"):
+        for program in (*EXACT_FITS, "until_full", "shares_of_memory"):
             with self.subTest(program):
                 result, found = self.sanitize(program)
                 self.assert_unharmed(result, program)
@@ -256,14 +264,14 @@ class FullGpu(Case):
 
     def test_without_managed_memory_the_shortage_is_owned_up_to(self):
         result, found = self.sanitize("until_full", machine="memory=8 unsupported=managed")
-        self.assertEqual(result.stdout.split()[0], "0")
+        self.assertLess(int(result.stdout.split()[0]), 128)
         self.assertIn("the memory that the sanitizer uses", found[-1]["summary"])
 
 
 class KernelsThatWait(Case):
     """A deadlock ends the simulator. The programs run together, since each makes the sanitizer wait."""
 
-    def endings(self, queues, *arguments):
+    def endings(self, programs, queues, *arguments):
         def ending(program):
             options = {"machine": "concurrent=1", "env": {"CUDA_DEVICE_MAX_CONNECTIONS": queues}}
             plain, sanitized = (simulate(each, program, *arguments, **options) for each in (PLAIN, SANITIZED))
@@ -273,17 +281,18 @@ class KernelsThatWait(Case):
             self.assertEqual(sanitized.stdout, plain.stdout, program)
             return re.findall(r"(?m)(\S+) (?:\w+ a NaN.*)?\[(?!sanitize.limited)(.*)\]$", sanitized.stderr)
 
-        with ThreadPoolExecutor(len(WAITING)) as pool:
-            return dict(zip(WAITING, pool.map(ending, WAITING), strict=True))
+        with ThreadPoolExecutor(len(programs)) as pool:
+            return dict(zip(programs, pool.map(ending, programs), strict=True))
 
     def test_they_end_as_without_the_sanitizer_which_goes_on_watching(self):
         self.assertEqual(
-            self.endings(None, "bug"), {each: [("root<float>", "value.nan")] for each in WAITING}
+            self.endings(WAITING, None, "bug"), {each: [("root<float>", "value.nan")] for each in WAITING}
         )
 
     @slow
     def test_they_do_where_all_streams_share_one_hardware_queue(self):
-        self.assertEqual(self.endings("1"), {each: [] for each in WAITING})
+        programs = [each for each in WAITING if each != "waited_once"]  # which then never ends by itself
+        self.assertEqual(self.endings(programs, "1"), {each: [] for each in programs})
 
     def test_streams_whose_grids_cover_the_gpu_take_turns_and_miss_nothing(self):
         for machine in ("concurrent=1", "concurrent=0"):

@@ -95,7 +95,7 @@
   X(F, cudaStreamCreate, _none, stream_creation, cudaStream_t*) \
   X(F, cudaStreamCreateWithFlags, _none, stream_creation, cudaStream_t*, unsigned) \
   X(F, cudaStreamCreateWithPriority, _none, stream_creation, cudaStream_t*, unsigned, int) \
-  X(F, cudaStreamDestroy, _none, question, cudaStream_t) \
+  X(F, cudaStreamDestroy, _none, stream_destruction, cudaStream_t) \
   X(F, cudaGraphInstantiate, _none, question, cudaGraphExec_t*, cudaGraph_t, unsigned long long) \
   X(F, cudaDeviceReset, _none, question)
 // clang-format on

@@ -16,6 +16,7 @@ enum class call_role : unsigned char {
   event_query,
   device_switch,
   stream_creation,
+  stream_destruction,
   capture_start,
   deallocation,
   allocation,         ///< its first size is the bytes

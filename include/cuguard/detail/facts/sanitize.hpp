@@ -29,6 +29,7 @@ struct scan_facts {
   const char* file = nullptr;
   int line = 0;
   std::string variables;  ///< the names of the program's GPU variables; empty if it has none
+  bool has_unwatched_launches = false;
   list<buffer_facts> buffers;
 };
 

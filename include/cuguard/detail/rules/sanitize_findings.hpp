@@ -139,7 +139,7 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
       {"launches and copies beside a kernel of another stream that may wait for them, and leave no room for "
        "a scan",
        "if no kernel waits, run with CUDA_LAUNCH_BLOCKING=1"},
-      {"a kernel that has run for seconds, and may be waiting for work in another stream",
+      {"a launch that did not end within seconds, and may be waiting for work in another stream",
        "if it is only slow, run with CUDA_LAUNCH_BLOCKING=1"},
       {"managed memory that is over 1 GiB, attached to the host, or on a GPU without concurrent access",
        "allocate it with cudaMalloc for this run"},

@@ -111,6 +111,12 @@ inline value_origin unwritten_source_of(const scan_facts& scan, const buffer_fac
                                       gained.first() >= before.first() &&
                                       before.count - left <= gained.count - output.before.of[nans].count;
   if (has_only_spoilt_poison) {
+    // An input that is unwritten only past the last NaN is more likely the next chunk of a pipeline.
+    const buffer_facts* const input = likeliest.source;
+    if (input && !is_from_poison &&
+        input->before.of[poisoned].first() / scanned_width(input->region.type) >
+            gained.last / scanned_width(output.region.type))
+      likeliest = {};
     std::string text = place_in(output, gained);
     if (!is_from_poison || likeliest.source) text.append(", if the kernel reads or adds to it");
     if (likeliest.source) text = printed("%s, or %s", likeliest.text.c_str(), text.c_str());
@@ -182,8 +188,9 @@ inline void report_arrival(const scan_facts& scan, const buffer_facts& buffer, c
                            const value_origin& arrival, placed_findings& out) {
   placed_finding& found = add_value_finding(
       scan, buffer, value,
-      printed("%s arrived from something unguarded, and %s is the first kernel that was given it",
-              value.with_article, scan.name.c_str()),
+      printed("%s arrived from something unguarded%s, and %s is the first kernel that was given it",
+              value.with_article, scan.has_unwatched_launches ? " or a launch that went unwatched" : "",
+              scan.name.c_str()),
       out);
   found.item.fact("origin", "arrived in %s", arrival.text.c_str());
   if (!arrival.source) {

@@ -17,35 +17,48 @@ inline unsigned zone_for(const allocation_request& request) {
   return state->allocations.live() < many || request.row_bytes * request.rows >= 65536 ? 8192 : 256;
 }
 
-/// Whether a failure for want of the zone's bytes can be taken back, or is not to be expected.
-inline bool may_try_with_zone(const error_keeper& kept, std::size_t bytes) {
+/// Whether a failure could cost the program its pending error, and is not unlikely.
+inline bool must_not_fail(const error_keeper& kept, std::size_t bytes) {
   constexpr std::size_t margin = std::size_t{8} << 20;
-  if (kept.can_put_back() || kept.found() == cuda_code::out_of_memory) return true;
+  if (kept.can_put_back() || kept.found() == cuda_code::out_of_memory) return false;
   memory_facts memory;
-  return probe_memory(true, memory) != 0 || memory.free == 0 || memory.free > bytes + margin ||
-         memory.free < bytes;
+  return probe_memory(true, memory) == 0 && memory.total != 0 && memory.free <= bytes + margin;
 }
 
 /// Reading or filling managed memory moves its pages, and commits those that the program never touches.
-inline bool may_touch(const allocation_request& request, int device) {
+inline bool may_touch(const allocation& made, bool is_for_host) {
   constexpr std::size_t largest_managed = std::size_t{1} << 30;
-  return request.from != allocator::managed ||
-         (!request.is_for_host && request.row_bytes <= largest_managed &&
-          probe_attribute(cudaDevAttrConcurrentManagedAccess, device, 0) != 0);
+  return made.from != allocator::managed ||
+         (!is_for_host && made.size <= largest_managed &&
+          probe_attribute(cudaDevAttrConcurrentManagedAccess, made.device, 0) != 0);
 }
 
-enum class fill_result : unsigned char { done, not_made, still_waiting };
+/// Afterwards no fill in the sanitizer's own stream, up to this one, writes any more.
+inline void cancel_fill(device_scanner& scanner, u64 ticket) {
+  {
+    const locked_state state;
+    scanner.is_stalled = true;
+    state->limit(sanitizer_limit::busy);
+    if (ticket > scanner.log->cancelled) __atomic_store_n(&scanner.log->cancelled, ticket, __ATOMIC_SEQ_CST);
+  }
+  // A block that is running ends soon, unless the context has died.
+  for (const unsigned char& is_filling : scanner.log->is_filling) {
+    while (__atomic_load_n(&is_filling, __ATOMIC_SEQ_CST) != 0 &&
+           clear_if_failed(cudaStreamQuery(scanner.workspace.stream)) == cudaErrorNotReady)
+      pause_for(50'000);
+  }
+}
 
 /// The fill must precede the program's work on any stream. A pool's memory is usable only in stream order.
-inline fill_result fill_allocation(const allocation_request& request, const allocation& made) {
+inline bool fill_allocation(const allocation_request& request, const allocation& made) {
   device_scanner* const scanner = ready_scanner(made.device, true);
   const bool is_in_order = request.from == allocator::pool;
-  if (!scanner || (!is_in_order && !has_recovered(*scanner))) return fill_result::not_made;
+  if (!scanner || (!is_in_order && !has_recovered(*scanner))) return false;
   scan_job job{};
   job.lane = lane_list::none;
   job.subject.place = made.allocated;
-  if (is_in_order && !admit_scan(*scanner, job, scan_purpose::release, request.stream))
-    return fill_result::not_made;
+  if (is_in_order && !admit_scan(*scanner, job, scan_purpose::release, request.stream)) return false;
+  if (!is_in_order) job.subject.ticket = ++locked_state()->tickets;
   job.regions[0] = scan_plan::region_of(made, made.base);
   job.regions[0].bytes = made.size;
   job.regions[0].zone = made.slack;
@@ -56,31 +69,15 @@ inline fill_result fill_allocation(const allocation_request& request, const allo
   if (refusal != 0 && is_in_order) locked_state(), scanner->lanes.cancel(job.lane);
   if (refusal != 0 && !look_up_cuda(refusal).sticky)
     locked_state()->limit(sanitizer_limit::scan_refused, look_up_cuda(refusal).name);
-  if (refusal != 0 || is_in_order) return refusal == 0 ? fill_result::done : fill_result::not_made;
+  if (refusal != 0 || is_in_order) return refusal == 0;
   const relaxed_capture relaxed;
-  const int status = wait_briefly(scanner->workspace.stream, made.size);
-  if (status != cudaErrorNotReady) return status == 0 ? fill_result::done : fill_result::not_made;
-  const locked_state state;
-  scanner->is_stalled = true;
-  state->limit(sanitizer_limit::busy);
-  return fill_result::still_waiting;
-}
-
-/// Gives the program other memory, since the fill of the first would come later and overwrite its data.
-inline void replace_allocation(const allocation_request& request, const allocation& made) {
-  void* const first = *request.pointer;
-  if (succeeded(request.make(request.context, 0))) {
-    locked_state()->abandoned.push_back({first, made.identity});
-    return;
-  }
-  *request.pointer = first;
-  cudaStream_t filling = scanner_of(*locked_state(), made.device).workspace.stream;
-  const relaxed_capture relaxed;
-  clear_if_failed(cudaStreamSynchronize(filling));
+  const int status = wait_briefly(scanner->workspace.stream, patience_for(made.size));
+  if (status == cudaErrorNotReady) cancel_fill(*scanner, job.subject.ticket);
+  return status == 0 && (locked_state(), scanner->log->cancelled < job.subject.ticket);
 }
 
 inline void watch_allocation(const allocation_request& request, unsigned zone, pointee declared,
-                             u64 lent = 0) {
+                             bool is_loan = false) {
   const last_error_keeper kept;
   look_up_driver();
   allocation made;
@@ -88,33 +85,27 @@ inline void watch_allocation(const allocation_request& request, unsigned zone, p
   made.size = request.pitch ? *request.pitch * request.rows : request.row_bytes;
   made.added = request.pitch ? *request.pitch * extra_rows(request.row_bytes, zone) : zone;
   made.slack = made.added < zone ? static_cast<unsigned>(made.added) : zone;
-  made.from = request.from;
+  made.from = is_loan ? allocator::managed : request.from;
   made.declared = declared;
-  made.lent = lent;
+  made.is_loan = is_loan;
   made.stream = request.stream;
   made.allocated = place_of(request.caller, request.call);
   cudaPointerAttributes attributes{};
   if (!succeeded(cudaPointerGetAttributes(&attributes, *request.pointer))) return;
   made.device = current_ordinal();
-  const bool is_elsewhere = request.from == allocator::pool &&
+  const bool is_elsewhere = made.from == allocator::pool &&
                             (attributes.type != cudaMemoryTypeDevice || attributes.device != made.device);
   if (is_elsewhere) return locked_state()->limit(sanitizer_limit::other_device, request.call);
   made.identity = locked_state()->driver.identity_of(made.base).id;
   if (made.identity == 0) return locked_state()->limit(sanitizer_limit::no_identity, request.call);
 
-  made.is_scanned = may_touch(request, made.device);
+  made.is_scanned = may_touch(made, request.is_for_host);
   if (!made.is_scanned) {
     locked_state()->limit(sanitizer_limit::managed, printed("%llu bytes", made.size));
   } else if (!sanitizer().checks.memory) {
     ready_scanner(made.device, true);
-  } else if (const fill_result filled = fill_allocation(request, made);
-             filled == fill_result::still_waiting) {
-    replace_allocation(request, made);
-    made.base = number_of(*request.pointer);
-    made.identity = locked_state()->driver.identity_of(made.base).id;
-    made.added = made.slack = 0;
   } else {
-    made.is_poisoned = filled == fill_result::done;
+    made.is_poisoned = fill_allocation(request, made);
     made.has_zone = made.is_poisoned && made.slack != 0;
   }
   const locked_state state;
@@ -127,20 +118,42 @@ inline void watch_allocation(const allocation_request& request, unsigned zone, p
   state->allocations.add(made);
 }
 
-/// After an allocation has failed even with no zone of its own.
-inline bool lend_managed_memory(allocation_request request, pointee declared) {
+/// False unless the allocation would fit but for the sanitizer, and there is managed memory to be had.
+inline bool lend_managed_memory(const allocation_request& request, pointee declared) {
   const last_error_keeper kept;
   const shortage lack = measure_shortage(request);
   if (!lack.is_ours) return false;
   const std::size_t pitch = request.pitch ? lack.bytes / request.rows : 0;
   const unsigned zone = zone_for(request);
-  const std::size_t added = request.pitch ? pitch * extra_rows(request.row_bytes, zone) : zone;
-  if (!allocate_in_place_of(request, lack, added)) return false;
+  if (!make_loan(request, lack, request.pitch ? pitch * extra_rows(request.row_bytes, zone) : zone))
+    return false;
   if (request.pitch) *request.pitch = pitch;
-  request.from = allocator::managed;
-  request.make = [](const void*, std::size_t) { return cudaErrorMemoryAllocation; };
-  watch_allocation(request, zone, declared, lack.missing);
+  watch_allocation(request, zone, declared, true);
   return true;
+}
+
+/// With a red zone, or else without one, or else as a loan.
+inline cudaError_t allocate_somehow(const allocation_request& request, pointee declared) {
+  const unsigned zone = zone_for(request);
+  error_keeper pending{};
+  pending.note();
+  const bool is_careful = (last_error_keeper(), must_not_fail(pending, request.row_bytes * request.rows));
+  if (is_careful && lend_managed_memory(request, declared)) return cudaSuccess;
+  if (zone != 0 && !is_careful) {
+    const cudaError_t status = request.make(request.context, zone);
+    if (status == cudaSuccess) watch_allocation(request, zone, declared);
+    if (status != cudaErrorMemoryAllocation) return status;
+    pending.drop_own_error();
+    pending.restore();
+  }
+  const cudaError_t status = request.make(request.context, 0);
+  if (status == cudaSuccess && zone != 0)
+    locked_state()->limit(sanitizer_limit::no_zone, printed("%zu bytes", request.row_bytes * request.rows));
+  if (status == cudaSuccess) watch_allocation(request, 0, declared);
+  if (status != cudaErrorMemoryAllocation || !lend_managed_memory(request, declared)) return status;
+  pending.drop_own_error();
+  pending.restore();
+  return cudaSuccess;
 }
 
 inline cudaError_t allocate_watched(const allocation_request& request) {
@@ -149,39 +162,15 @@ inline cudaError_t allocate_watched(const allocation_request& request) {
   const sanitizer_scope scope;
   if (!scope.is_on() || !request.pointer || request.row_bytes == 0 || request.rows == 0)
     return request.make(request.context, 0);
-  unsigned zone = zone_for(request);
-  error_keeper pending{};
-  pending.note();
-  bool is_watched = true;
-  bool is_made = false;
-  {
-    const last_error_keeper kept;
-    const stream_state stream =
-        request.from == allocator::pool ? state_of_stream(request.stream) : stream_state::running;
-    if (stream == stream_state::capturing) locked_state()->limit(sanitizer_limit::capture, request.call);
-    is_watched = stream == stream_state::running;
-    is_made = is_watched && zone != 0 && may_try_with_zone(kept, request.row_bytes * request.rows);
-  }
-  if (const cudaError_t status = is_made ? request.make(request.context, zone) : cudaSuccess) {
-    if (status != cudaErrorMemoryAllocation) return status;
-    pending.drop_own_error();
-    pending.restore();
-    is_made = false;
-  }
-  if (!is_made) {
-    if (const cudaError_t status = request.make(request.context, 0)) {
-      if (status != cudaErrorMemoryAllocation || !is_watched || !lend_managed_memory(request, declared))
-        return status;
-      pending.drop_own_error();
-      pending.restore();
-      return cudaSuccess;
-    }
-    if (is_watched && zone != 0)
-      locked_state()->limit(sanitizer_limit::no_zone, printed("%zu bytes", request.row_bytes * request.rows));
-    zone = 0;
-  }
-  if (is_watched) watch_allocation(request, zone, declared);
-  return cudaSuccess;
+  const stream_state stream = request.from == allocator::pool
+                                  ? (last_error_keeper(), state_of_stream(request.stream))
+                                  : stream_state::running;
+  if (stream == stream_state::capturing) locked_state()->limit(sanitizer_limit::capture, request.call);
+  if (stream != stream_state::running) return request.make(request.context, 0);
+  locked_state()->allocating += bytes_under_way(request);
+  const cudaError_t status = allocate_somehow(request, declared);
+  locked_state()->allocating -= bytes_under_way(request);
+  return status;
 }
 
 CUGUARD_DETAIL_END

@@ -39,11 +39,11 @@ struct allocation {
   u64 base = 0, size = 0;
   u64 identity = 0;  ///< the driver's id, which tells it from a later allocation at its address
   u64 serial = 0;
-  u64 added = 0;  ///< the bytes that were added at its end
-  u64 lent = 0;   ///< of managed memory in the place of what was asked for: the bytes that the GPU lacked
+  u64 added = 0;       ///< the bytes that were added at its end
   unsigned slack = 0;  ///< those of them that are its red zone
   bool has_zone = false, is_poisoned = false, is_scanned = false;
   bool is_carved = false;
+  bool is_loan = false;     ///< managed memory in the place of what was asked for
   bool is_leaving = false;  ///< a free of it is under way
   bool is_freed = false;
   allocator from = allocator::plain;
@@ -151,6 +151,7 @@ class allocation_table {
     added->serial = ++serials_;
     link(*added);
     ++live_;
+    added_on(made.device) += made.from == allocator::managed ? 0 : made.added;
     return *added;
   }
 
@@ -160,6 +161,7 @@ class allocation_table {
     gone.is_freed = true;
     gone.freed = place;
     --live_;
+    added_on(gone.device) -= gone.from == allocator::managed ? 0 : gone.added;
     allocation*& oldest = freed_[retired_++ % most_freed];
     if (oldest) unlink(*oldest);
     if (oldest && oldest->pins == 0) delete oldest;
@@ -176,6 +178,13 @@ class allocation_table {
   }
 
   std::size_t live() const { return live_; }
+
+  /// The GPU memory that has been added to a device's live allocations.
+  u64& added_on(int device) {
+    const auto index = static_cast<std::size_t>(device < 0 ? 0 : device);
+    while (added_.size() <= index) added_.push_back(0);
+    return added_[index];
+  }
 
  private:
   static constexpr unsigned smallest_shift = 12;
@@ -220,6 +229,7 @@ class allocation_table {
   }
 
   list<allocation*> buckets_;
+  list<u64> added_;
   allocation* freed_[most_freed] = {};
   std::size_t live_ = 0, retired_ = 0;
   u64 serials_ = 0;

@@ -32,12 +32,24 @@ struct scan_workspace {
   unsigned multiprocessors = 0;
 };
 
+/// Managed memory that the program has freed in stream order, as cudaFreeAsync cannot.
+struct returned_loan {
+  void* pointer;  ///< null in a free slot
+  u64 identity, bytes, stream;
+};
+
+struct loan_book {
+  u64 capacity = 0;  ///< what the watched allocations could take together without the sanitizer
+  list<returned_loan> returned;
+};
+
 struct device_scanner {
   int ordinal = 0;
   scan_log* log = nullptr;  ///< the process's own memory, so it outlives a reset and the runtime
   scan_workspace workspace;
   lane_list lanes;
   stream_list streams;
+  loan_book loans;
   bool is_ready = false;
   bool is_preparing = false;
   bool has_failed = false;
@@ -46,12 +58,15 @@ struct device_scanner {
   device_scanner* next = nullptr;
 };
 
+constexpr long a_moment = 20'000'000, two_seconds = 2'000'000'000;  ///< in nanoseconds
+
+inline long patience_for(u64 scanned_bytes) { return two_seconds + static_cast<long>(scanned_bytes / 2); }
+
 /// Asks until the answer is other than "not ready", but not for ever: the GPU may be full of kernels that
-/// wait for the host. `bytes` are those that the awaited work moves. Returns the last answer.
+/// wait for the host. Returns the last answer.
 template <class Query>
-int ask_briefly(u64 bytes, const Query& ask) {
+int ask_briefly(long patience, const Query& ask) {
   constexpr long eager = 200'000, longest_pause = 5'000'000;
-  const long patience = 2'000'000'000 + static_cast<long>(bytes / 2);  // nanoseconds, at 2 GB/s
   const long start = steady_nanoseconds();
   for (long waited = 0;; waited = steady_nanoseconds() - start) {
     const int status = ask();
@@ -60,8 +75,8 @@ int ask_briefly(u64 bytes, const Query& ask) {
   }
 }
 
-inline int wait_briefly(cudaStream_t stream, u64 bytes) {
-  return ask_briefly(bytes, [&] { return clear_if_failed(cudaStreamQuery(stream)); });
+inline int wait_briefly(cudaStream_t stream, long patience) {
+  return ask_briefly(patience, [&] { return clear_if_failed(cudaStreamQuery(stream)); });
 }
 
 /// Returns the runtime's status.
@@ -75,7 +90,8 @@ inline int submit_scan(const scan_workspace& workspace, scan_job& job, scan_pass
     if (is_read && region.bytes > longest) longest = region.bytes;
   }
   const u64 wanted = longest / bytes_for_a_block + 1;
-  const u64 most = u64{scan_blocks} * workspace.multiprocessors;
+  const u64 resident = u64{scan_blocks} * workspace.multiprocessors;
+  const u64 most = resident < most_scan_blocks ? resident : most_scan_blocks;
   const auto blocks = static_cast<unsigned>(wanted < most ? wanted : most);
   job.pass = pass;
   job.scratch = workspace.scratch;
@@ -96,7 +112,7 @@ inline const void* find_scan_kernel(const scan_kernel* newest_unfit) {
 
 /// All but the kernel, on the current device. Returns the runtime's status, and keeps nothing after a
 /// failure.
-inline int make_workspace(int ordinal, scan_log* log, scan_workspace& made) {
+inline int make_workspace(int ordinal, scan_log* log, u64 hardware_queues, scan_workspace& made) {
   constexpr int highest_priority = -100;
   void* scratch = nullptr;
   void* mapped = nullptr;
@@ -107,8 +123,14 @@ inline int make_workspace(int ordinal, scan_log* log, scan_workspace& made) {
   if (status == 0)
     status =
         clear_if_failed(cudaStreamCreateWithPriority(&made.stream, cudaStreamNonBlocking, highest_priority));
+  // A whole round of the queues, so that the program's streams get those that they would have had.
+  for (u64 count = 1; status == 0 && count < hardware_queues && count < 32; ++count) {
+    cudaStream_t spare = nullptr;
+    if (succeeded(cudaStreamCreateWithFlags(&spare, cudaStreamNonBlocking)))
+      clear_if_failed(cudaStreamDestroy(spare));
+  }
   if (status == 0) status = clear_if_failed(cudaMemsetAsync(scratch, 0, sizeof(scan_scratch), made.stream));
-  if (status == 0) status = wait_briefly(made.stream, 0);
+  if (status == 0) status = wait_briefly(made.stream, two_seconds);
   made.scratch = static_cast<scan_scratch*>(scratch);
   made.mapped_log = static_cast<scan_log*>(mapped);
   made.multiprocessors = static_cast<unsigned>(probe_attribute(cudaDevAttrMultiProcessorCount, ordinal, 1));

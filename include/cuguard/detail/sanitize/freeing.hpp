@@ -10,7 +10,7 @@ CUGUARD_DETAIL_BEGIN
 class watched_release {
  public:
   watched_release(const char* call, const void* caller, void* pointer, cudaStream_t stream)
-      : pointer_(pointer), may_wait_(!stream) {
+      : pointer_(pointer), stream_(stream) {
     const sanitizer_scope scope;
     if (!scope.is_on() || !pointer || !claim(number_of(pointer))) return;
     place_ = place_of(caller, call);
@@ -20,23 +20,23 @@ class watched_release {
   }
 
   /// Whether the call is not to be made: cudaFreeAsync does not take the managed memory of a loan.
-  bool is_put_off() const { return home_ && home_->lent != 0 && !may_wait_; }
+  bool is_put_off() const { return home_ && home_->is_loan && stream_; }
 
   void finish(cudaError_t status) {
     if (!home_) return;
     const sanitizer_scope scope;
-    bool has_waited = false;
+    int idle_device = -1;
     {
       const locked_state state;
       read_logs(*state);
       home_->is_leaving = false;
       --home_->pins;
       if (status == cudaSuccess) state->allocations.retire(*home_, place_);
-      if (is_put_off()) state->abandoned.push_back({pointer_, home_->identity});
-      has_waited = status == cudaSuccess && may_wait_ && home_->from != allocator::pool;
+      if (is_put_off()) return_loan(*state, *home_, pointer_, stream_);
+      if (status == cudaSuccess && !stream_ && home_->from != allocator::pool) idle_device = home_->device;
     }
     const last_error_keeper kept;
-    if (has_waited) free_abandoned();
+    if (idle_device >= 0) free_returned_loans(idle_device);
   }
 
  private:
@@ -63,7 +63,7 @@ class watched_release {
   }
 
   void* pointer_;
-  bool may_wait_;
+  cudaStream_t stream_;
   allocation* home_ = nullptr;
   const source_place* place_ = nullptr;
 };

@@ -101,7 +101,7 @@ CUGUARD_DETAIL_OUT_OF_LINE call_outcome make_sanitized_call(const char* name, co
 
 /// Of the hooked calls, only cudaMemGetInfo has these parameters.
 inline void adjust_answer(std::size_t* free_bytes, std::size_t*) {
-  if (free_bytes) hold_back_memory(*free_bytes);
+  if (free_bytes) add_own_memory(*free_bytes);
 }
 
 template <class... Others>
@@ -149,8 +149,9 @@ struct sanitized_call {
     call_outcome outcome{};
     if constexpr (is_allocation(Role) || is_transfer(Role) || Role == call_role::deallocation) {
       outcome = make_sanitized_call<Role>(name, __builtin_return_address(0), is_twin, real, arguments...);
-    } else if constexpr (Role == call_role::stream_creation || Role == call_role::device_wait ||
-                         Role == call_role::stream_wait || Role == call_role::stream_query) {
+    } else if constexpr (Role == call_role::stream_creation || Role == call_role::stream_destruction ||
+                         Role == call_role::device_wait || Role == call_role::stream_wait ||
+                         Role == call_role::stream_query) {
       const u64 ticket = latest_ticket();
       outcome.status = real(arguments...);
       if (outcome.status == cudaSuccess)

@@ -47,8 +47,10 @@ class watched_launch {
     stream_turn turn(*scanner_, stream_);
     turn.refresh();
     locked_state(), scanner_->streams.note_used(stream_key(stream_));
-    const bool may_await_others =
-        is_ready && turn.is_among_several() && may_be_resident(launch, scanner_->workspace.multiprocessors);
+    // A persistent kernel may get its company later, in streams that do not exist yet.
+    const bool may_get_company = stream_ != cudaStreamLegacy && (locked_state(), site_->launches == 0);
+    const bool may_await_others = is_ready && (may_get_company || turn.is_among_several()) &&
+                                  may_be_resident(launch, scanner_->workspace.multiprocessors);
     {
       const locked_state state;
       plan(*state, launch, *site_, arguments);
@@ -71,9 +73,10 @@ class watched_launch {
     const last_error_keeper kept;
     const bool is_awaited = is_pinned_ && ends_first_ && status == cudaSuccess;
     const bool is_overdue = is_awaited && !stream_turn(*scanner_, stream_).await_end(job_.subject.ticket);
+    job_.only_clears = status != cudaSuccess;
     const bool has_scanned = is_scanned_ && !is_overdue && submit(scan_pass::after);
     const locked_state state;
-    if (is_overdue) site_->may_wait = true;
+    if (is_overdue) site_->patience.note_timeout();
     if (is_overdue) go_unscanned(*state, true);
     if (is_pinned_) plan_.change_pins(-1);
     if (!has_scanned && has_counted_) scanner_->lanes.spoil(job_.lane);
@@ -94,6 +97,7 @@ class watched_launch {
     begin_job(state, job_, scan_purpose::launch, stream_);
     subject.number = ++state.launches;
     subject.repeat = ++site.launches;
+    site.patience.note_use();
     subject.wants_nans = state.checks.nans;
     subject.wants_infinities = state.checks.infinities;
     const uint3 grid = launch.size.grid;
@@ -121,7 +125,7 @@ class watched_launch {
     stream_list& streams = scanner_->streams;
     const bool shares_queue = streams.may_share(state.hardware_queues);
     ends_first_ = shares_queue || may_await_others;
-    const bool could_hold_up = (site_->may_wait && (shares_queue || streams.has_several())) ||
+    const bool could_hold_up = (site_->patience.has_run_out() && (shares_queue || streams.has_several())) ||
                                (ends_first_ && streams.has_unscanned(stream_key(stream_)));
     job_.lane = lane_list::none;
     is_pinned_ = is_ready && !could_hold_up && open_lane(state, *scanner_, job_);

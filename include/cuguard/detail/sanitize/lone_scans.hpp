@@ -30,6 +30,8 @@ inline bool admit_scan(device_scanner& scanner, scan_job& job, scan_purpose purp
   stream_turn turn(scanner, stream);
   if (stream) turn.refresh();
   bool is_new = false;
+  bool awaits_stream = false;
+  bool has_turn = true;
   {
     const locked_state state;
     begin_job(*state, job, purpose, stream ? stream : scanner.workspace.stream);
@@ -38,9 +40,16 @@ inline bool admit_scan(device_scanner& scanner, scan_job& job, scan_purpose purp
     if (!stream) return true;
     turn.claim(job, 0, nullptr);
     is_new = !place.is_tried;
+    place.patience.note_use();
+    // An allocation or a free would not itself have blocked the queue behind the stream's kernel.
+    awaits_stream = purpose != scan_purpose::copy && scanner.streams.may_share(state->hardware_queues);
+    if (awaits_stream)
+      has_turn = !place.patience.has_run_out() && !scanner.streams.has_unscanned(stream_key(stream));
   }
-  const bool has_turn = turn.await(is_new);
+  const bool is_overdue = has_turn && awaits_stream && !turn.await_end(job.subject.ticket);
+  has_turn = has_turn && !is_overdue && turn.await(is_new);
   const locked_state state;
+  if (is_overdue) place.patience.note_timeout();
   place.is_tried = place.is_tried || has_turn;
   if (!has_turn) scanner.lanes.cancel(job.lane);
   if (!has_turn) state->limit(sanitizer_limit::crowded, place.call);
@@ -62,9 +71,11 @@ inline void scan_once(scan_job& job, scan_purpose purpose, int device, cudaStrea
   }
   if (stream) return;
   const relaxed_capture relaxed;
-  const bool is_stalled = wait_briefly(in, job.regions[0].bytes) == cudaErrorNotReady;
+  const bool is_stalled = wait_briefly(in, patience_for(job.regions[0].bytes)) == cudaErrorNotReady;
   const locked_state state;
   scanner->is_stalled = is_stalled;
+  if (is_stalled && purpose == scan_purpose::copy)
+    state->limit(sanitizer_limit::crowded, job.subject.place->call);
 }
 
 CUGUARD_DETAIL_END

@@ -98,6 +98,8 @@ inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& s
 inline void judge_record(sanitizer_state& state, const scan_record& record, u64 judged) {
   scan_facts scan = facts_of(record.subject);
   scan.variables = variable_names();
+  scan.has_unwatched_launches =
+      state.has_said(sanitizer_limit::waiting) || state.has_said(sanitizer_limit::crowded);
   for (u64 i = 0; i < record.region_count; ++i)
     scan.buffers.push_back(facts_of(state, record.subject, record.regions[i], judged));
   for (const buffer_facts& buffer : scan.buffers) {

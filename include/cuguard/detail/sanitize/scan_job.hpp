@@ -7,6 +7,7 @@ CUGUARD_DETAIL_BEGIN_HOT
 
 constexpr unsigned scan_threads = 128;
 constexpr unsigned scan_blocks = 8;  ///< on each multiprocessor
+constexpr unsigned most_scan_blocks = 4096;
 constexpr unsigned scan_lanes = 128;
 constexpr unsigned log_records = 128;
 constexpr unsigned remembered_events = 4096;
@@ -37,7 +38,9 @@ struct scan_log {
   unsigned has_news;
   unsigned has_overflowed;
   unsigned states[log_records];
-  u64 finished[scan_lanes];  ///< the ticket of each lane's latest scan that has ended
+  u64 finished[scan_lanes];                    ///< the ticket of each lane's latest scan that has ended
+  u64 cancelled;                               ///< the fills in the sanitizer's own stream up to this ticket
+  unsigned char is_filling[most_scan_blocks];  ///< each block of such a fill
   scan_record records[log_records];
 };
 
@@ -51,6 +54,7 @@ struct scan_job {
   unsigned lane;
   unsigned region_count;
   scan_pass pass;
+  bool only_clears;  ///< the launch before it was refused
   scan_subject subject;
   scan_region regions[most_regions];
 };

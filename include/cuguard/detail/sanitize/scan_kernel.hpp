@@ -241,7 +241,7 @@ __device__ __forceinline__ void conclude(const scan_job& job, lane_tallies& lane
     }
     lane.finished_blocks = 0;
     state.needs_inputs = (all & scan_event::of_values) != 0;
-    state.record = all != 0 ? reserve_record(*job.scratch, *job.log, hash) : no_record;
+    state.record = all != 0 && !job.only_clears ? reserve_record(*job.scratch, *job.log, hash) : no_record;
   }
   __syncthreads();
   if (state.record != no_record) {
@@ -273,15 +273,35 @@ __device__ __forceinline__ void conclude(const scan_job& job, lane_tallies& lane
   if (own == 0) afresh(job.log->finished[job.lane]) = job.subject.ticket;
 }
 
+__device__ __forceinline__ void fill(const scan_job& job, u64 thread, u64 threads) {
+  const scan_region& region = job.regions[0];
+  fill_with_poison(share_of(region.address, region.bytes, thread, threads), job.pitch, job.row_bytes);
+  fill_zone(share_of(region.base + region.size, region.zone, thread, threads));
+}
+
+/// The host cancels and then looks for blocks that are filling; a block says so and then looks for a
+/// cancellation. So one of them sees the other.
+__device__ __forceinline__ void fill_unless_cancelled(const scan_job& job, u64 thread, u64 threads) {
+  if (job.regions[0].bytes == 0) return;
+  bool is_wanted = false;
+  if (threadIdx.x == 0) {
+    afresh(job.log->is_filling[blockIdx.x]) = 1;
+    __threadfence_system();
+    is_wanted = afresh(job.log->cancelled) < job.subject.ticket;
+  }
+  if (__syncthreads_or(is_wanted)) fill(job, thread, threads);
+  __threadfence_system();
+  __syncthreads();
+  if (threadIdx.x == 0) afresh(job.log->is_filling[blockIdx.x]) = 0;
+}
+
 __device__ __forceinline__ void run_job(const scan_job& job) {
   const u64 thread = u64{blockIdx.x} * scan_threads + threadIdx.x;
   const u64 threads = u64{gridDim.x} * scan_threads;
-  if (job.pass == scan_pass::fill) {
-    fill_with_poison(share_of(job.regions[0].address, job.regions[0].bytes, thread, threads), job.pitch,
-                     job.row_bytes);
-    fill_zone(share_of(job.regions[0].base + job.regions[0].size, job.regions[0].zone, thread, threads));
-    if (job.lane == scan_lanes) return;  // or else it ends as a scan of no region does
-  }
+  if (job.pass == scan_pass::fill && job.lane == scan_lanes)
+    return fill_unless_cancelled(job, thread, threads);
+  if (job.pass == scan_pass::fill)
+    fill(job, thread, threads);  // and then it ends as a scan of no region does
 
   __shared__ block_state state;
   for (unsigned i = threadIdx.x; i < job.region_count * tally_words; i += scan_threads)

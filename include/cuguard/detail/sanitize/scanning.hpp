@@ -49,7 +49,8 @@ inline void prepare_scanner(device_scanner& scanner) {
   const relaxed_capture relaxed;
   scan_workspace made;
   made.kernel = find_scan_kernel(scanner.newest_unfit);
-  const int status = made.kernel ? make_workspace(scanner.ordinal, scanner.log, made) : 0;
+  const int status =
+      made.kernel ? make_workspace(scanner.ordinal, scanner.log, sanitizer().hardware_queues, made) : 0;
   const locked_state state;
   made.identity = state->driver.identity_of(number_of(made.scratch)).id;
   made.context = state->driver.context();
@@ -106,7 +107,7 @@ inline device_scanner* ready_scanner(int device, bool may_retry = false) {
     read_logs(*state);  // the device may have been reset
     std::memset(static_cast<void*>(scanner->log), 0, offsetof(scan_log, records));
     scanner->lanes = {};
-    if (has_workspace) scanner->streams = {};
+    scanner->loans = {};
     scanner->is_ready = scanner->is_stalled = false;
     scanner->is_preparing = prepares = true;
     break;

@@ -10,13 +10,27 @@
 
 CUGUARD_DETAIL_BEGIN
 
+/// Whether the host still waits for the work of one place. One timeout may be chance; after more it tries
+/// ever more rarely.
+class patience_record {
+ public:
+  void note_use() { skipped_ -= skipped_ != 0; }
+  void note_timeout() { skipped_ = u64{1} << 4 * (timeouts_ < 8 ? timeouts_++ : timeouts_); }
+  bool has_run_out() const { return skipped_ != 0; }
+
+ private:
+  unsigned timeouts_ = 0;
+  u64 skipped_ = 0;
+};
+
 /// Where a hooked call was made. Like a site, it is never deleted: the GPU's log refers to it.
 struct source_place {
   u64 key;
   source_place* next;
   call_path path;
-  const char* call;                 ///< null for a launch
-  mutable bool is_tried;            ///< a scan for this place has been seen to find room
+  const char* call;       ///< null for a launch
+  mutable bool is_tried;  ///< a scan for this place has been seen to find room
+  mutable patience_record patience;
   bool has_overrun;                 ///< one has been reported for a buffer that was allocated here
   const source_place* copied_from;  ///< where the source of the latest copy into such a buffer was allocated
 };
@@ -29,7 +43,7 @@ struct launch_site {
   std::string name;
   list<parameter> parameters;
   bool is_complete = false;  ///< whether each parameter's size is known
-  bool may_wait = false;     ///< a launch of it has not ended while the host waited for it
+  patience_record patience;
   u64 launches = 0;
   u64 warned = 0;  ///< a bit for each argument whose pointer has had its warning
 
@@ -67,12 +81,6 @@ struct argument_snapshot {
   argument_facts arguments[most_arguments];
 };
 
-/// Its fill was still waiting when the program had to go on.
-struct abandoned_allocation {
-  void* pointer;
-  u64 identity;
-};
-
 struct sanitizer_state {
   static constexpr unsigned snapshot_count = 256;
 
@@ -87,7 +95,7 @@ struct sanitizer_state {
   keyed_items<source_place> places;
   keyed_items<launch_site> sites;
   device_scanner* scanners = nullptr;
-  list<abandoned_allocation> abandoned;
+  u64 allocating = 0;  ///< at most the bytes of the allocations that are under way
   u64 tickets = 0, launches = 0, threads = 0;
   u64 generation = 0;  ///< goes up when all is freed, and what was reported is forgotten
   value_history nan_history, infinity_history;
@@ -179,7 +187,7 @@ inline source_place* place_of(const void* caller, const char* call) {
   const locked_state state;
   if (state->places.size() >= most_paths && !state->places.find(path.hash())) path.count = 1;
   source_place* const known = state->places.find(path.hash());
-  return known ? known : state->places.add({path.hash(), nullptr, path, call, false, false, nullptr});
+  return known ? known : state->places.add({path.hash(), nullptr, path, call, false, {}, false, nullptr});
 }
 
 /// What is at an address now. `home` is set for a live allocation that the hooks have seen. A free in another

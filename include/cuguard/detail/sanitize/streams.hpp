@@ -9,18 +9,27 @@ CUGUARD_DETAIL_BEGIN
 
 class stream_list {
  public:
-  /// A handle that comes back is a new stream, and may have another hardware queue.
   void note_created(u64 stream) {
-    if (known_.size() < most_counted) known_.push_back(stream);
+    ++created_;
+    for (u64& each : live_) {
+      if (each == 0) return static_cast<void>(each = stream);
+    }
   }
   void note_used(u64 stream) {
     bool is_known = false;
-    for (const u64 each : known_) is_known = is_known || each == stream;
+    for (const u64 each : live_) is_known = is_known || each == stream;
     if (!is_known) note_created(stream);
   }
-  bool has_several() const { return known_.size() > 1; }
-  /// The legacy stream and the sanitizer's own take a queue too.
-  bool may_share(u64 queues) const { return known_.size() + 2 > queues; }
+  void note_destroyed(u64 stream) {
+    for (u64& each : live_) each = each == stream ? 0 : each;
+  }
+  bool has_several() const {
+    int count = 0;
+    for (const u64 each : live_) count += each != 0;
+    return count > 1;
+  }
+  /// Streams take the queues in turn, as do the legacy stream and the sanitizer's own.
+  bool may_share(u64 queues) const { return created_ + 2 > queues; }
 
   void add_unscanned(u64 stream, u64 blocks, u64 ticket) {
     unscanned_launch* slot = nullptr;
@@ -45,13 +54,12 @@ class stream_list {
   }
 
  private:
-  static constexpr std::size_t most_counted = 32;  ///< no GPU has more hardware queues
-
   struct unscanned_launch {
     u64 stream;  ///< 0 in a free slot
     u64 blocks, ticket;
   };
-  list<u64> known_;
+  u64 live_[32] = {};  ///< no GPU has more hardware queues, so it does not matter if more are missed
+  u64 created_ = 0;
   list<unscanned_launch> unscanned_;
 };
 

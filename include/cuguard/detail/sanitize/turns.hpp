@@ -1,13 +1,10 @@
 // Keeps scans out of the way of kernels that wait for other work. A scan in a stream of the program's cannot
 // be taken back, and could hold up the awaited work for ever in two ways:
 //
-// - It finds no room, where the program's own next kernel or copy would. So work that could, with that of
-// other
-//   streams, cover every multiprocessor waits on the host until the other has ended.
-// - It waits for the kernel before it, and meanwhile blocks a hardware queue that another stream shares; or
-// room
-//   is gone by the time that kernel ends. So where that can happen, the scan is submitted only after the
-//   kernel.
+// - It finds no room, where the program's own next kernel or copy would. So work that could cover every
+//   multiprocessor, together with that of other streams, waits on the host until the other has ended.
+// - It waits for the kernel before it, and meanwhile blocks a hardware queue that another stream shares, or
+//   loses its room. So where that can happen, the scan is submitted only once that kernel has ended.
 //
 // The host never waits for long. If it has to give up, the work goes ahead with no scan.
 #pragma once
@@ -36,7 +33,7 @@ class stream_turn {
   /// Under the lock. Whether a scan could be submitted now, with no wait.
   bool is_free() {
     look_around(0);
-    return !is_blocked_ && ahead_.empty();
+    return !may_be_full_ && ahead_.empty();
   }
 
   /// Under the lock, so that turns are taken in the order of their tickets.
@@ -45,14 +42,18 @@ class stream_turn {
     look_around(blocks);
     if (job.lane == lane_list::none) return;
     scanner_.lanes.claim(job.lane, key_, blocks, site);
-    if (site && site->may_wait) scanner_.lanes.give_up(job.lane, job.subject.ticket);
+    if (site && site->patience.has_run_out()) scanner_.lanes.give_up(job.lane, job.subject.ticket);
   }
 
   /// False if there is to be no scan. `is_new` says that the work is the first from its place.
   bool await(bool is_new) const {
     // Other binaries launch unseen, and only a trial shows what room they leave.
     const bool tries_room = expects_room_ && (is_new || is_among_several());
-    return await_lanes() && !is_blocked_ && (!tries_room || finds_room());
+    if (!await_lanes() || is_blocked_) return false;
+    // A launch with no scan may have ended long ago. If it is about to start, the first trial gives it time
+    // to.
+    if (may_be_full_) return finds_room(a_moment) && finds_room(a_moment);
+    return !tries_room || finds_room(two_seconds);
   }
 
   /// Whether the stream runs empty, or fails, after the launch that has this ticket.
@@ -69,7 +70,7 @@ class stream_turn {
     u64 blocks = unscanned;
     for (const busy_lane& each : ahead_) blocks += each.blocks;
     if (blocks + own_blocks < all) ahead_ = {};
-    is_blocked_ = unscanned >= all;
+    may_be_full_ = unscanned >= all;
     for (const busy_lane& each : ahead_) is_blocked_ = is_blocked_ || each.is_overdue;
     u64 known = scanner_.streams.unscanned_beside(0);
     for (const busy_lane& each : scanner_.lanes.busy_beside(0, *scanner_.log)) known += each.blocks;
@@ -81,7 +82,7 @@ class stream_turn {
   bool await_while_moving(u64 ticket, const Query& ask) const {
     const relaxed_capture relaxed;
     const auto progress = [&] { return locked_state(), scanner_.lanes.progress(ticket, *scanner_.log); };
-    for (u64 before = progress(); ask_briefly(0, ask) == cudaErrorNotReady; before = progress()) {
+    for (u64 before = progress(); ask_briefly(two_seconds, ask) == cudaErrorNotReady; before = progress()) {
       if (progress() == before) return false;
     }
     return true;
@@ -104,19 +105,19 @@ class stream_turn {
     for (const busy_lane& each : ahead_) {
       if (has_passed(each)) continue;
       scanner_.lanes.give_up(each.lane, each.ticket);
-      if (each.site) each.site->may_wait = true;
+      if (each.site) each.site->patience.note_timeout();
     }
     return false;
   }
 
   /// An empty scan in the sanitizer's own stream, where it holds nothing up.
-  bool finds_room() const {
+  bool finds_room(long nanoseconds) const {
     if (!has_recovered(scanner_)) return false;
     scan_job empty{};
     empty.lane = lane_list::none;
     if (submit_scan(scanner_.workspace, empty, scan_pass::fill, scanner_.workspace.stream) != 0) return true;
     const relaxed_capture relaxed;
-    if (wait_briefly(scanner_.workspace.stream, 0) != cudaErrorNotReady) return true;
+    if (wait_briefly(scanner_.workspace.stream, nanoseconds) != cudaErrorNotReady) return true;
     const locked_state state;
     scanner_.is_stalled = true;
     return false;
@@ -127,7 +128,8 @@ class stream_turn {
   u64 key_;
   u64 ticket_ = 0;
   list<busy_lane> ahead_;
-  bool is_blocked_ = false;
+  bool is_blocked_ = false;    ///< by work that is not waited for any more
+  bool may_be_full_ = false;   ///< of launches whose end no scan shows
   bool expects_room_ = false;  ///< none of the known work could keep a scan waiting
 };
 
@@ -136,16 +138,17 @@ inline u64 latest_ticket() {
   return scope.is_on() ? locked_state()->tickets : 0;
 }
 
-/// After a hooked call has created a stream, or has waited for one or, with null, for the device.
+/// After a hooked call has created, destroyed or waited for a stream; null stands for the whole device.
 inline void note_stream(call_role role, cudaStream_t stream, u64 ticket) {
   const sanitizer_scope scope;
   if (!scope.is_on()) return;
   const last_error_keeper kept;
   const int device = current_ordinal();
   const locked_state state;
-  if (role == call_role::stream_creation)
-    return scanner_of(*state, device).streams.note_created(number_of(stream));
-  scanner_of(*state, device).streams.note_wait(stream_key(stream), ticket);
+  stream_list& streams = scanner_of(*state, device).streams;
+  if (role == call_role::stream_creation) return streams.note_created(number_of(stream));
+  if (role == call_role::stream_destruction) return streams.note_destroyed(number_of(stream));
+  streams.note_wait(stream_key(stream), ticket);
 }
 
 CUGUARD_DETAIL_END
