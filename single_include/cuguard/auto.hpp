@@ -177,9 +177,10 @@ CUGUARD_DETAIL_COMMON_NAMES(CUGUARD_DETAIL_SAVE_MACRO)
   X(F, cudaEventCreateWithFlags, _none, question, cudaEvent_t*, unsigned) \
   X(F, cudaEventElapsedTime, _v2, question, float*, cudaEvent_t, cudaEvent_t) \
   X(F, cudaEventDestroy, _none, question, cudaEvent_t) \
-  X(F, cudaStreamCreate, _none, question, cudaStream_t*) \
-  X(F, cudaStreamCreateWithFlags, _none, question, cudaStream_t*, unsigned) \
-  X(F, cudaStreamDestroy, _none, question, cudaStream_t) \
+  X(F, cudaStreamCreate, _none, stream_creation, cudaStream_t*) \
+  X(F, cudaStreamCreateWithFlags, _none, stream_creation, cudaStream_t*, unsigned) \
+  X(F, cudaStreamCreateWithPriority, _none, stream_creation, cudaStream_t*, unsigned, int) \
+  X(F, cudaStreamDestroy, _none, stream_destruction, cudaStream_t) \
   X(F, cudaGraphInstantiate, _none, question, cudaGraphExec_t*, cudaGraph_t, unsigned long long) \
   X(F, cudaDeviceReset, _none, question)
 // clang-format on
@@ -209,6 +210,10 @@ CUGUARD_DETAIL_COMMON_NAMES(CUGUARD_DETAIL_SAVE_MACRO)
 #define CUGUARD_DETAIL_THIS_FAMILY \
   CUGUARD_DETAIL_HOOK_FAMILY(CUGUARD_DETAIL_LEVEL, CUGUARD_DETAIL_HOOK_ABI, CUGUARD_DETAIL_ON_ERROR)
 #define CUGUARD_DETAIL_HOOK_NAME(family, function) family##_##function
+// For hot/own_definitions.hpp: the family under which nvcc compiles the hooks header-only, and the start of
+// an assembler symbol by which a hook says that it is one.
+#define CUGUARD_DETAIL_INCLUDED_FAMILY CUGUARD_DETAIL_PASTE(CUGUARD_DETAIL_THIS_FAMILY, _included)
+#define CUGUARD_DETAIL_HOOK_MARK ".Lhook_"
 
 // The pragma expands macros, so the hook's name follows suit: -DcudaThreadSynchronize=cudaDeviceSynchronize
 // is common. clang warns of each C++ overload that the pragma leaves alone.
@@ -263,7 +268,8 @@ CUGUARD_DETAIL_COMMON_NAMES(CUGUARD_DETAIL_SAVE_MACRO)
 #endif
 
 #if defined(__CUDACC__) && !defined(__CUDA_ARCH__)
-#define CUGUARD_DETAIL_REDIRECTS_CALLS
+#define CUGUARD_DETAIL_RENAMES_CALLS
+#define CUGUARD_DETAIL_INCLUDED_HOOKS CUGUARD_DETAIL_INCLUDED_FAMILY
 // nvcc's last host pass reads this header again, without the program's -D flags. This declaration, which is
 // a macro there, tells it the family.
 struct CUGUARD_DETAIL_THIS_FAMILY;
@@ -273,6 +279,7 @@ void CUGUARD_DETAIL_LAST_PASS(CUGUARD_DETAIL_THIS_FAMILY);
   cuguard_detail_first_pass();           \
   CUGUARD_DETAIL_REDIRECT_CALLS(family) void cuguard_detail_last_pass()
 #elif !defined(__CUDACC__)
+#define CUGUARD_DETAIL_RENAMES_CALLS
 #define CUGUARD_DETAIL_IS_HOOKED true
 CUGUARD_DETAIL_REDIRECT_CALLS(CUGUARD_DETAIL_THIS_FAMILY)
 #endif
@@ -284,6 +291,7 @@ CUGUARD_DETAIL_REDIRECT_CALLS(CUGUARD_DETAIL_THIS_FAMILY)
 
 #include "check.hpp"
 
+#define CUGUARD_DETAIL_RENAMES_CALLS
 #undef CUGUARD_DETAIL_IS_HOOKED
 #define CUGUARD_DETAIL_IS_HOOKED true
 
@@ -295,6 +303,267 @@ CUGUARD_DETAIL_REDIRECT_CALLS(CUGUARD_DETAIL_THIS_FAMILY)
 #pragma GCC diagnostic ignored "-Wredundant-decls"
 CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_RELABEL_ROW, CUGUARD_DETAIL_THIS_FAMILY)
 #pragma GCC diagnostic pop
+#endif
+#if defined(CUGUARD_DETAIL_RENAMES_CALLS)
+
+// ---- detail/hot/own_definitions.hpp ----
+// Gives a file that defines a runtime function itself, such as a mock or an LD_PRELOAD shim, that function's
+// name back. The pragma that renames calls renames such a definition too, and only the assembler can tell
+// that there is one, once it has read the whole file. Compilers emit a template's static initialiser last.
+
+// ---- detail/catalogue/hooked_calls.hpp ----
+// The runtime calls that <cuguard/auto.hpp> hooks, and how a file's calls are redirected to the hooks. Macros
+// only, with no include: .cpp files and nvcc's last host pass read it ahead of their first line.
+#ifndef CUGUARD_DETAIL_HOOKED_CALLS
+
+// Each row is X(F, function, suffix of its twin, call_role, parameter types...), and F is passed through.
+// CUDA's headers turn a name into its twin with a macro, so an X that needs the plain name uses # or ##.
+// clang-format off
+#define CUGUARD_DETAIL_HOOKED_CALLS(X, F) \
+  X(F, cudaMalloc, _none, allocation, void**, size_t) \
+  X(F, cudaMallocManaged, _none, allocation, void**, size_t, unsigned) \
+  X(F, cudaMallocHost, _none, allocation, void**, size_t) \
+  X(F, cudaHostAlloc, _none, allocation, void**, size_t, unsigned) \
+  X(F, cudaMallocAsync, _ptsz, allocation, void**, size_t, cudaStream_t) \
+  X(F, cudaMallocFromPoolAsync, _ptsz, allocation, void**, size_t, cudaMemPool_t, cudaStream_t) \
+  X(F, cudaMallocPitch, _none, shaped_allocation, void**, size_t*, size_t, size_t) \
+  X(F, cudaMalloc3D, _none, shaped_allocation, cudaPitchedPtr*, cudaExtent) \
+  X(F, cudaMallocArray, _none, shaped_allocation, cudaArray_t*, const cudaChannelFormatDesc*, size_t, size_t, unsigned) \
+  X(F, cudaMalloc3DArray, _none, shaped_allocation, cudaArray_t*, const cudaChannelFormatDesc*, cudaExtent, unsigned) \
+  X(F, cudaMallocMipmappedArray, _none, shaped_allocation, cudaMipmappedArray_t*, const cudaChannelFormatDesc*, cudaExtent, unsigned, unsigned) \
+  \
+  X(F, cudaFree, _none, deallocation, void*) \
+  X(F, cudaFreeAsync, _ptsz, deallocation, void*, cudaStream_t) \
+  X(F, cudaFreeHost, _none, deallocation, void*) \
+  X(F, cudaFreeArray, _none, deallocation, cudaArray_t) \
+  X(F, cudaFreeMipmappedArray, _none, deallocation, cudaMipmappedArray_t) \
+  \
+  X(F, cudaMemcpy, _ptds, copy, void*, const void*, size_t, cudaMemcpyKind) \
+  X(F, cudaMemcpyAsync, _ptsz, copy, void*, const void*, size_t, cudaMemcpyKind, cudaStream_t) \
+  X(F, cudaMemcpyPeer, _none, copy, void*, int, const void*, int, size_t) \
+  X(F, cudaMemcpyPeerAsync, _none, copy, void*, int, const void*, int, size_t, cudaStream_t) \
+  X(F, cudaMemcpyWithAttributesAsync, _ptsz, copy, void*, const void*, size_t, cudaMemcpyAttributes*, cudaStream_t) \
+  X(F, cudaMemcpyToSymbol, _ptds, copy_to_symbol, const void*, const void*, size_t, size_t, cudaMemcpyKind) \
+  X(F, cudaMemcpyToSymbolAsync, _ptsz, copy_to_symbol, const void*, const void*, size_t, size_t, cudaMemcpyKind, cudaStream_t) \
+  X(F, cudaMemcpyFromSymbol, _ptds, copy_from_symbol, void*, const void*, size_t, size_t, cudaMemcpyKind) \
+  X(F, cudaMemcpyFromSymbolAsync, _ptsz, copy_from_symbol, void*, const void*, size_t, size_t, cudaMemcpyKind, cudaStream_t) \
+  X(F, cudaMemcpy2D, _ptds, shaped_copy, void*, size_t, const void*, size_t, size_t, size_t, cudaMemcpyKind) \
+  X(F, cudaMemcpy2DAsync, _ptsz, shaped_copy, void*, size_t, const void*, size_t, size_t, size_t, cudaMemcpyKind, cudaStream_t) \
+  X(F, cudaMemcpy3D, _ptds, shaped_copy, const cudaMemcpy3DParms*) \
+  X(F, cudaMemcpy3DAsync, _ptsz, shaped_copy, const cudaMemcpy3DParms*, cudaStream_t) \
+  X(F, cudaMemcpy3DPeer, _ptds, shaped_copy, const cudaMemcpy3DPeerParms*) \
+  X(F, cudaMemcpy3DPeerAsync, _ptsz, shaped_copy, const cudaMemcpy3DPeerParms*, cudaStream_t) \
+  X(F, cudaMemcpy3DWithAttributesAsync, _ptsz, shaped_copy, cudaMemcpy3DBatchOp*, unsigned long long, cudaStream_t) \
+  X(F, cudaMemcpyBatchAsync, _ptsz, shaped_copy, CUGUARD_DETAIL_BATCH_TYPES) \
+  X(F, cudaMemcpy3DBatchAsync, _ptsz, shaped_copy, CUGUARD_DETAIL_3D_BATCH_TYPES) \
+  X(F, cudaMemcpyToArray, _ptds, shaped_copy, cudaArray_t, size_t, size_t, const void*, size_t, cudaMemcpyKind) \
+  X(F, cudaMemcpyToArrayAsync, _ptsz, shaped_copy, cudaArray_t, size_t, size_t, const void*, size_t, cudaMemcpyKind, cudaStream_t) \
+  X(F, cudaMemcpyFromArray, _ptds, shaped_copy, void*, cudaArray_const_t, size_t, size_t, size_t, cudaMemcpyKind) \
+  X(F, cudaMemcpyFromArrayAsync, _ptsz, shaped_copy, void*, cudaArray_const_t, size_t, size_t, size_t, cudaMemcpyKind, cudaStream_t) \
+  X(F, cudaMemcpyArrayToArray, _ptds, shaped_copy, cudaArray_t, size_t, size_t, cudaArray_const_t, size_t, size_t, size_t, cudaMemcpyKind) \
+  X(F, cudaMemcpy2DToArray, _ptds, shaped_copy, cudaArray_t, size_t, size_t, const void*, size_t, size_t, size_t, cudaMemcpyKind) \
+  X(F, cudaMemcpy2DToArrayAsync, _ptsz, shaped_copy, cudaArray_t, size_t, size_t, const void*, size_t, size_t, size_t, cudaMemcpyKind, cudaStream_t) \
+  X(F, cudaMemcpy2DFromArray, _ptds, shaped_copy, void*, size_t, cudaArray_const_t, size_t, size_t, size_t, size_t, cudaMemcpyKind) \
+  X(F, cudaMemcpy2DFromArrayAsync, _ptsz, shaped_copy, void*, size_t, cudaArray_const_t, size_t, size_t, size_t, size_t, cudaMemcpyKind, cudaStream_t) \
+  X(F, cudaMemcpy2DArrayToArray, _ptds, shaped_copy, cudaArray_t, size_t, size_t, cudaArray_const_t, size_t, size_t, size_t, size_t, cudaMemcpyKind) \
+  \
+  X(F, cudaMemset, _ptds, fill, void*, int, size_t) \
+  X(F, cudaMemsetAsync, _ptsz, fill, void*, int, size_t, cudaStream_t) \
+  X(F, cudaMemset2D, _ptds, shaped_fill, void*, size_t, int, size_t, size_t) \
+  X(F, cudaMemset2DAsync, _ptsz, shaped_fill, void*, size_t, int, size_t, size_t, cudaStream_t) \
+  X(F, cudaMemset3D, _ptds, shaped_fill, cudaPitchedPtr, int, cudaExtent) \
+  X(F, cudaMemset3DAsync, _ptsz, shaped_fill, cudaPitchedPtr, int, cudaExtent, cudaStream_t) \
+  \
+  X(F, cudaDeviceSynchronize, _none, device_wait) \
+  X(F, cudaThreadSynchronize, _none, device_wait) \
+  X(F, cudaStreamSynchronize, _ptsz, stream_wait, cudaStream_t) \
+  X(F, cudaEventSynchronize, _none, event_wait, cudaEvent_t) \
+  X(F, cudaStreamWaitEvent, _ptsz, other_wait, cudaStream_t, cudaEvent_t, unsigned) \
+  X(F, cudaExecutionCtxSynchronize, _none, other_wait, cudaExecutionContext_st*) \
+  X(F, cudaExecutionCtxWaitEvent, _none, other_wait, cudaExecutionContext_st*, cudaEvent_t) \
+  X(F, cudaStreamQuery, _ptsz, stream_query, cudaStream_t) \
+  X(F, cudaEventQuery, _none, event_query, cudaEvent_t) \
+  X(F, cudaEventRecord, _ptsz, event_record, cudaEvent_t, cudaStream_t) \
+  X(F, cudaEventRecordWithFlags, _ptsz, event_record, cudaEvent_t, cudaStream_t, unsigned) \
+  X(F, cudaSetDevice, _none, device_switch, int) \
+  \
+  X(F, cudaStreamBeginCapture, _ptsz, capture_start, cudaStream_t, cudaStreamCaptureMode) \
+  X(F, cudaStreamBeginCaptureToGraph, _ptsz, capture_start, cudaStream_t, cudaGraph_t, const cudaGraphNode_t*, const cudaGraphEdgeData_st*, size_t, cudaStreamCaptureMode) \
+  X(F, cudaStreamEndCapture, _ptsz, capture_end, cudaStream_t, cudaGraph_t*) \
+  X(F, cudaGraphLaunch, _ptsz, graph_launch, cudaGraphExec_t, cudaStream_t) \
+  X(F, cudaLaunchHostFunc, _ptsz, host_function, cudaStream_t, cudaHostFn_t, void*) \
+  X(F, cudaStreamAddCallback, _ptsz, host_function, cudaStream_t, cudaStreamCallback_t, void*, unsigned) \
+  \
+  X(F, cudaGetLastError, _none, error_query) \
+  X(F, cudaPeekAtLastError, _none, error_query) \
+  X(F, cudaFuncGetAttributes, _none, kernel_query, cudaFuncAttributes*, const void*) \
+  X(F, cudaFuncSetAttribute, _none, question, const void*, cudaFuncAttribute, int) \
+  X(F, cudaGetSymbolAddress, _none, question, void**, const void*) \
+  X(F, cudaMemGetInfo, _none, question, size_t*, size_t*) \
+  X(F, cudaHostRegister, _none, question, void*, size_t, unsigned) \
+  X(F, cudaHostUnregister, _none, question, void*) \
+  X(F, cudaEventCreate, _none, question, cudaEvent_t*) \
+  X(F, cudaEventCreateWithFlags, _none, question, cudaEvent_t*, unsigned) \
+  X(F, cudaEventElapsedTime, _v2, question, float*, cudaEvent_t, cudaEvent_t) \
+  X(F, cudaEventDestroy, _none, question, cudaEvent_t) \
+  X(F, cudaStreamCreate, _none, stream_creation, cudaStream_t*) \
+  X(F, cudaStreamCreateWithFlags, _none, stream_creation, cudaStream_t*, unsigned) \
+  X(F, cudaStreamCreateWithPriority, _none, stream_creation, cudaStream_t*, unsigned, int) \
+  X(F, cudaStreamDestroy, _none, stream_destruction, cudaStream_t) \
+  X(F, cudaGraphInstantiate, _none, question, cudaGraphExec_t*, cudaGraph_t, unsigned long long) \
+  X(F, cudaDeviceReset, _none, question)
+// clang-format on
+
+#define CUGUARD_DETAIL_IF_TWIN_none(...)
+#define CUGUARD_DETAIL_IF_TWIN_ptds(...) __VA_ARGS__
+#define CUGUARD_DETAIL_IF_TWIN_ptsz(...) __VA_ARGS__
+#define CUGUARD_DETAIL_IF_TWIN_v2(...) __VA_ARGS__
+
+// A hook is named after its family and its function. A family is all that the caller's flags decide: the
+// level of checking, the release, the ABI of std::string and CUGUARD_ON_ERROR.
+#define CUGUARD_DETAIL_HOOK_FAMILY(level, abi, policy) \
+  CUGUARD_DETAIL_JOIN(                                 \
+      level, call,                                     \
+      CUGUARD_DETAIL_JOIN(abi, CUGUARD_VERSION_MAJOR, CUGUARD_VERSION_MINOR, CUGUARD_VERSION_PATCH), policy)
+// Ahead of the first standard header, only a -D flag shows the ABI.
+#if defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
+#define CUGUARD_DETAIL_HOOK_ABI old_abi
+#else
+#define CUGUARD_DETAIL_HOOK_ABI usual_abi
+#endif
+#if defined(CUGUARD_DETAIL_SANITIZES)
+#define CUGUARD_DETAIL_LEVEL cuguard_sanitize
+#else
+#define CUGUARD_DETAIL_LEVEL cuguard_auto
+#endif
+#define CUGUARD_DETAIL_THIS_FAMILY \
+  CUGUARD_DETAIL_HOOK_FAMILY(CUGUARD_DETAIL_LEVEL, CUGUARD_DETAIL_HOOK_ABI, CUGUARD_DETAIL_ON_ERROR)
+#define CUGUARD_DETAIL_HOOK_NAME(family, function) family##_##function
+// For hot/own_definitions.hpp: the family under which nvcc compiles the hooks header-only, and the start of
+// an assembler symbol by which a hook says that it is one.
+#define CUGUARD_DETAIL_INCLUDED_FAMILY CUGUARD_DETAIL_PASTE(CUGUARD_DETAIL_THIS_FAMILY, _included)
+#define CUGUARD_DETAIL_HOOK_MARK ".Lhook_"
+
+// The pragma expands macros, so the hook's name follows suit: -DcudaThreadSynchronize=cudaDeviceSynchronize
+// is common. clang warns of each C++ overload that the pragma leaves alone.
+#define CUGUARD_DETAIL_REDIRECT_ONE(family, function) \
+  _Pragma(CUGUARD_DETAIL_QUOTE(redefine_extname function CUGUARD_DETAIL_HOOK_NAME(family, function)))
+#define CUGUARD_DETAIL_REDIRECT_ROW(family, function, twin, ...) \
+  CUGUARD_DETAIL_REDIRECT_ONE(family, function)                  \
+  CUGUARD_DETAIL_IF_TWIN##twin(CUGUARD_DETAIL_REDIRECT_ONE(family, function##twin))
+#if defined(__clang__)
+#define CUGUARD_DETAIL_REDIRECT_CALLS(family)       \
+  _Pragma("clang diagnostic ignored \"-Wpragmas\"") \
+      CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_REDIRECT_ROW, family)
+#else
+#define CUGUARD_DETAIL_REDIRECT_CALLS(family) CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_REDIRECT_ROW, family)
+#endif
+
+#endif
+
+// ---- detail/version.hpp ----
+// The version, and the flags that names are made of. It includes nothing, since <cuguard/auto.hpp> reads it
+// ahead of the first line of a .cpp file.
+#ifndef CUGUARD_VERSION_MAJOR
+
+// NOLINTBEGIN(modernize-macro-to-enum): the preprocessor and the build files read these.
+#define CUGUARD_VERSION_MAJOR 0
+#define CUGUARD_VERSION_MINOR 3
+#define CUGUARD_VERSION_PATCH 0
+
+// CUGUARD_ON_ERROR as a number, in the order of detail::on_error.
+#define CUGUARD_DETAIL_ON_ERROR_IS_CUGUARD_ON_ERROR 0  // it is not defined
+#define CUGUARD_DETAIL_ON_ERROR_IS_throw 1
+#define CUGUARD_DETAIL_ON_ERROR_IS_exit 2
+#define CUGUARD_DETAIL_ON_ERROR_IS_abort 3
+// NOLINTEND(modernize-macro-to-enum)
+#define CUGUARD_DETAIL_ON_ERROR CUGUARD_DETAIL_JOIN(CUGUARD_DETAIL, ON_ERROR, IS, CUGUARD_ON_ERROR)
+
+#define CUGUARD_DETAIL_QUOTE_TOKENS(...) #__VA_ARGS__
+#define CUGUARD_DETAIL_QUOTE(...) CUGUARD_DETAIL_QUOTE_TOKENS(__VA_ARGS__)
+#define CUGUARD_VERSION_STRING                \
+  CUGUARD_DETAIL_QUOTE(CUGUARD_VERSION_MAJOR) \
+  "." CUGUARD_DETAIL_QUOTE(CUGUARD_VERSION_MINOR) "." CUGUARD_DETAIL_QUOTE(CUGUARD_VERSION_PATCH)
+
+#define CUGUARD_DETAIL_PASTE_TOKENS(a, b) a##b
+#define CUGUARD_DETAIL_PASTE(a, b) CUGUARD_DETAIL_PASTE_TOKENS(a, b)
+#define CUGUARD_DETAIL_JOIN_TOKENS(a, b, c, d) a##_##b##_##c##_##d
+#define CUGUARD_DETAIL_JOIN(...) CUGUARD_DETAIL_JOIN_TOKENS(__VA_ARGS__)
+
+#if defined(CUGUARD_ON_ERROR) && CUGUARD_DETAIL_ON_ERROR == 0
+#error "CUGUARD_ON_ERROR must be throw, exit or abort"
+#endif
+
+#endif
+
+#define CUGUARD_DETAIL_LIST_ROW(unused, function, twin, ...) \
+  "," #function CUGUARD_DETAIL_IF_TWIN##twin("," #function #twin)
+#define CUGUARD_DETAIL_EACH_CALLED CUGUARD_DETAIL_QUOTE(CUGUARD_DETAIL_THIS_FAMILY) "_\\name"
+#define CUGUARD_DETAIL_EACH_INCLUDED CUGUARD_DETAIL_QUOTE(CUGUARD_DETAIL_INCLUDED_FAMILY) "_\\name"
+
+#if defined(__NVCC__) && defined(__CUDACC__)
+#pragma nv_diagnostic push
+#pragma nv_diag_suppress 114  // nvcc leaves it to the host compiler to define `reached`
+#endif
+#if defined(__clang__)
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wglobal-constructors"
+#endif
+
+namespace {
+
+template <int Unused>
+struct cuguard_end_of_file {
+  static cuguard_end_of_file reached;
+
+  // clang-format off
+  __attribute__((always_inline)) cuguard_end_of_file() {
+    __asm__(".irp name" CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_LIST_ROW, ) "\n"
+            ".ifdef " CUGUARD_DETAIL_EACH_CALLED "\n"
+            "  .ifndef " CUGUARD_DETAIL_HOOK_MARK CUGUARD_DETAIL_EACH_CALLED "\n"
+            "    .weak \\name\n"
+            "    .set \\name, " CUGUARD_DETAIL_EACH_CALLED "\n"
+            "  .endif\n"
+#if defined(__CUDACC__) && !defined(CUGUARD_SEPARATE_COMPILATION)
+            // Header-only, a hook has another name until the file has left this one free.
+            ".else\n"
+            "  .weak " CUGUARD_DETAIL_EACH_CALLED "\n"
+            "  .hidden " CUGUARD_DETAIL_EACH_CALLED "\n"
+            "  .ifdef " CUGUARD_DETAIL_EACH_INCLUDED "\n"
+            "    .set " CUGUARD_DETAIL_EACH_CALLED ", " CUGUARD_DETAIL_EACH_INCLUDED "\n"
+            // -flto has put it in another partition.
+            "  .else\n"
+            "    .pushsection .text.cuguard, \"ax\"\n"
+            "    .set " CUGUARD_DETAIL_EACH_CALLED ", .\n"
+#if defined(__x86_64__)
+            "    jmp " CUGUARD_DETAIL_EACH_INCLUDED "\n"
+#else
+            "    .balign 4\n"
+            "    b " CUGUARD_DETAIL_EACH_INCLUDED "\n"
+#endif
+            "    .popsection\n"
+            "  .endif\n"
+#endif
+            ".endif\n"
+            ".set " CUGUARD_DETAIL_HOOK_MARK CUGUARD_DETAIL_EACH_CALLED ", 1\n"
+            ".endr");
+  }
+  // clang-format on
+};
+
+template <int Unused>
+cuguard_end_of_file<Unused> cuguard_end_of_file<Unused>::reached;
+
+__attribute__((unused)) void* const cuguard_awaited = &cuguard_end_of_file<0>::reached;
+
+}  // namespace
+
+#if defined(__clang__)
+#pragma clang diagnostic pop
+#endif
+#if defined(__NVCC__) && defined(__CUDACC__)
+#pragma nv_diagnostic pop
+#endif
 #endif
 #endif
 
@@ -322,7 +591,7 @@ static __host__ __device__ inline unsigned __cudaPushCallConfiguration(dim3, dim
 
 #if defined(__clang__) && !defined(__NVCC__) && defined(__linux__) && defined(__LP64__) && \
     !defined(CUGUARD_AUTO_LAUNCHES_ONLY)
-#define CUGUARD_DETAIL_REDIRECTS_CALLS
+#define CUGUARD_DETAIL_INCLUDED_HOOKS CUGUARD_DETAIL_THIS_FAMILY
 #endif
 
 #include "check.hpp"
@@ -440,18 +709,23 @@ extern __inline__ __attribute__((gnu_inline, always_inline)) cudaError_t cudaLau
 }
 }
 
-// clang reads CUDA's headers before this one, too early for a pragma, so other calls get such a body too.
-#define CUGUARD_DETAIL_FORWARD_TO(hook, function, ...)                                      \
-  extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__); \
-  extern "C" {                                                                              \
-  extern __inline__ __attribute__((gnu_inline, always_inline)) cudaError_t function         \
-  CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) {                                                  \
-    return hook CUGUARD_DETAIL_ARGUMENTS(__VA_ARGS__);                                      \
-  }                                                                                         \
+// clang reads CUDA's headers before this one, too early for a pragma, so other calls get such a body too. It
+// shares only the function's symbol, so that the file may still define the function.
+#define CUGUARD_DETAIL_FORWARD_TO(hook, function, ...)                                                       \
+  extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__);                  \
+  extern __inline__ __attribute__((gnu_inline, always_inline)) cudaError_t CUGUARD_DETAIL_PASTE(hook, _body) \
+      CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) __asm__(CUGUARD_DETAIL_QUOTE(function));                        \
+  extern __inline__ __attribute__((gnu_inline, always_inline)) cudaError_t CUGUARD_DETAIL_PASTE(hook, _body) \
+      CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) {                                                               \
+    return hook CUGUARD_DETAIL_ARGUMENTS(__VA_ARGS__);                                                       \
   }
 #define CUGUARD_DETAIL_FORWARD_ROW(family, function, twin, ...) \
   CUGUARD_DETAIL_FORWARD_TO(CUGUARD_DETAIL_HOOK_NAME(family, function), function, __VA_ARGS__)
-#if defined(CUGUARD_DETAIL_REDIRECTS_CALLS)
+#if defined(CUGUARD_DETAIL_INCLUDED_HOOKS)
+// The assembler warns of such a definition beside a hook's weak reference, after the file's last line.
+#if CUGUARD_DETAIL_WITH_DEFINITIONS && __has_warning("-Wsource-mgr")
+#pragma clang diagnostic ignored "-Wsource-mgr"
+#endif
 CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_FORWARD_ROW, CUGUARD_DETAIL_THIS_FAMILY)
 #endif
 
@@ -472,23 +746,15 @@ CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_FORWARD_ROW, CUGUARD_DETAIL_THIS_FAMI
 // The hooks on runtime calls, made from their table. A success only tells the tracker which launches have
 // ended.
 
-// ---- detail/diagnose/hooked_call.hpp ----
-// What the automatic guard does when a runtime call fails. A working program stays quiet, so most failures
-// are only remembered, as the possible cause of one that loses a result.
+#include <utility>
 
-#include <exception>
+// ---- detail/diagnose/hook_entry.hpp ----
+// The form of a hook whose success needs no note, for g++ on x86-64. It pushes the arguments in case the call
+// fails, and so adds one instruction for each and five more, at any -O. In C++ the same takes up to twice
+// that.
 
-// ---- detail/diagnose/hooked_launch.hpp ----
-// What the automatic guard does once a launch leaves the fast path.
-
-#include "check.hpp"
-
-// ---- detail/diagnose/failed_allocations.hpp ----
-// Allocations that failed under a hook. A program may fall back, so one is reported only as the cause of a
-// later failure that its pointer shows to be for want of it.
-
-// ---- detail/probe/transfer.hpp ----
-// What the runtime knows of the pointers of a copy or a memset.
+// ---- detail/diagnose/hook_families.hpp ----
+// Defines a family of hooks from the table of hooked calls.
 
 // ---- detail/hot/call_record.hpp ----
 // One call of a hooked function, with its arguments as plain values.
@@ -514,6 +780,8 @@ enum class call_role : unsigned char {
   stream_query,
   event_query,
   device_switch,
+  stream_creation,
+  stream_destruction,
   capture_start,
   deallocation,
   allocation,         ///< its first size is the bytes
@@ -636,6 +904,94 @@ struct call_record {
 };
 
 CUGUARD_DETAIL_END
+#include "check.hpp"
+
+#if CUGUARD_DETAIL_LINUX
+
+// A form is a macro of (hook, on_error as a number, the real function's symbol, its shown name, role,
+// types...) that defines one hook. Hooks are weak, so a binary keeps one of each. So are the real functions,
+// which an older runtime may lack.
+#define CUGUARD_DETAIL_UNWRAP(...) __VA_ARGS__
+#define CUGUARD_DETAIL_ROLE_OF(role, ...) call_role::role
+#define CUGUARD_DETAIL_DEFINE_HOOK_AS(family, form, action, ending, ...) \
+  form(CUGUARD_DETAIL_PASTE(family, ending), action, __VA_ARGS__)
+#define CUGUARD_DETAIL_DEFINE_HOOK(...) CUGUARD_DETAIL_DEFINE_HOOK_AS(__VA_ARGS__)
+#define CUGUARD_DETAIL_DEFINE_ROW(family, function, twin, ...)                                             \
+  CUGUARD_DETAIL_DEFINE_HOOK(CUGUARD_DETAIL_UNWRAP family, _##function, #function, #function, __VA_ARGS__) \
+  CUGUARD_DETAIL_IF_TWIN##twin(CUGUARD_DETAIL_DEFINE_HOOK(CUGUARD_DETAIL_UNWRAP family, _##function##twin, \
+                                                          #function #twin, #function, __VA_ARGS__))
+#define CUGUARD_DETAIL_DEFINE_HOOKS(family, form, action) \
+  CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_DEFINE_ROW, (family, form, action))
+
+// The compiled definitions serve files with any flags.
+#define CUGUARD_DETAIL_DEFINE_FAMILIES(level, abi, form)                          \
+  CUGUARD_DETAIL_DEFINE_HOOKS(CUGUARD_DETAIL_HOOK_FAMILY(level, abi, 0), form, 0) \
+  CUGUARD_DETAIL_DEFINE_HOOKS(CUGUARD_DETAIL_HOOK_FAMILY(level, abi, 1), form, 1) \
+  CUGUARD_DETAIL_DEFINE_HOOKS(CUGUARD_DETAIL_HOOK_FAMILY(level, abi, 2), form, 2) \
+  CUGUARD_DETAIL_DEFINE_HOOKS(CUGUARD_DETAIL_HOOK_FAMILY(level, abi, 3), form, 3)
+#if defined(CUGUARD_DETAIL_SECOND_COPY)
+#define CUGUARD_DETAIL_DEFINE_COMPILED_HOOKS(level, form) CUGUARD_DETAIL_DEFINE_FAMILIES(level, old_abi, form)
+#elif defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
+// The usual ones serve too where the old ABI is the compiler's default.
+#define CUGUARD_DETAIL_DEFINE_COMPILED_HOOKS(level, form) \
+  CUGUARD_DETAIL_DEFINE_FAMILIES(level, usual_abi, form) CUGUARD_DETAIL_DEFINE_FAMILIES(level, old_abi, form)
+#else
+#define CUGUARD_DETAIL_DEFINE_COMPILED_HOOKS(level, form) \
+  CUGUARD_DETAIL_DEFINE_FAMILIES(level, usual_abi, form)
+#endif
+
+#if defined(__clang__)
+#define CUGUARD_DETAIL_REAL_FUNCTION __attribute__((weak, visibility("default")))
+#else
+#define CUGUARD_DETAIL_REAL_FUNCTION __attribute__((weak, visibility("default"), noplt))
+#endif
+#define CUGUARD_DETAIL_MARK_AS_HOOK(hook) ".set " CUGUARD_DETAIL_HOOK_MARK CUGUARD_DETAIL_QUOTE(hook) ", 1\n"
+
+// The form of a hook in plain C++, whose call the class template `maker` makes.
+#define CUGUARD_DETAIL_PLAIN_HOOK(maker, hook, action, symbol, shown, ...)                            \
+  cudaError_t CUGUARD_DETAIL_PASTE(hook, _real) CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__)                \
+      CUGUARD_DETAIL_SYMBOL(symbol) CUGUARD_DETAIL_REAL_FUNCTION;                                     \
+  extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__);           \
+  extern "C" __attribute__((weak, used)) cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) {    \
+    __asm__(CUGUARD_DETAIL_MARK_AS_HOOK(hook)::);                                                     \
+    using real_type = decltype(CUGUARD_DETAIL_PASTE(hook, _real));                                    \
+    return typename maker_for<maker, CUGUARD_DETAIL_ROLE_OF(__VA_ARGS__, ), action, real_type>::type{ \
+        shown, CUGUARD_DETAIL_PASTE(hook, _real),                                                     \
+        sizeof(symbol) != sizeof(shown)} CUGUARD_DETAIL_ARGUMENTS(__VA_ARGS__);                       \
+  }
+
+CUGUARD_DETAIL_BEGIN_HOT
+
+template <template <call_role, on_error, class...> class Maker, call_role Role, int Action, class Function>
+struct maker_for;
+template <template <call_role, on_error, class...> class Maker, call_role Role, int Action,
+          class... Parameters>
+struct maker_for<Maker, Role, Action, cudaError_t(Parameters...)> {
+  using type = Maker<Role, static_cast<on_error>(Action), Parameters...>;
+};
+
+CUGUARD_DETAIL_END_HOT
+
+#endif
+
+// ---- detail/diagnose/hooked_call.hpp ----
+// What the automatic guard does when a runtime call fails. A working program stays quiet, so most failures
+// are only remembered, as the possible cause of one that loses a result.
+
+#include <exception>
+
+// ---- detail/diagnose/hooked_launch.hpp ----
+// What the automatic guard does once a launch leaves the fast path.
+
+#include "check.hpp"
+
+// ---- detail/diagnose/failed_allocations.hpp ----
+// Allocations that failed under a hook. A program may fall back, so one is reported only as the cause of a
+// later failure that its pointer shows to be for want of it.
+
+// ---- detail/probe/transfer.hpp ----
+// What the runtime knows of the pointers of a copy or a memset.
+
 #include "cuguard.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -1103,8 +1459,9 @@ struct failed_allocation {
 class failed_allocations {
  public:
   /// Read without the lock by each allocation that succeeds.
+  static inline bool has_unnoticed;
   __attribute__((always_inline)) static bool any_is_unnoticed() {
-    return __atomic_load_n(&has_unnoticed_, __ATOMIC_RELAXED);
+    return __atomic_load_n(&has_unnoticed, __ATOMIC_RELAXED);
   }
 
   static void add(const failed_allocation& failed) {
@@ -1112,19 +1469,19 @@ class failed_allocations {
     auto& slots = shared().slots_;
     std::memmove(static_cast<void*>(slots + 1), slots, sizeof slots - sizeof slots[0]);
     slots[0] = failed;
-    if (!failed.is_noticed) __atomic_store_n(&has_unnoticed_, true, __ATOMIC_RELAXED);
+    if (!failed.is_noticed) __atomic_store_n(&has_unnoticed, true, __ATOMIC_RELAXED);
   }
 
   /// `visit` runs under the hooks' lock.
   template <class Visit>
   static void for_each(Visit visit) {
     const hooks_lock lock;
-    bool has_unnoticed = false;
+    bool any = false;
     for (failed_allocation& each : shared().slots_) {
       if (each.status != 0) visit(each);
-      has_unnoticed = has_unnoticed || (each.status != 0 && !each.is_noticed);
+      any = any || (each.status != 0 && !each.is_noticed);
     }
-    __atomic_store_n(&has_unnoticed_, has_unnoticed, __ATOMIC_RELAXED);
+    __atomic_store_n(&has_unnoticed, any, __ATOMIC_RELAXED);
   }
 
   /// The newest that `fits`, and an unhandled one before any other. Its status is 0 if there is none.
@@ -1144,7 +1501,6 @@ class failed_allocations {
   }
 
   failed_allocation slots_[8];
-  static inline bool has_unnoticed_;
 };
 
 /// Whether two paths come through one function of the program's from different places.
@@ -1596,6 +1952,104 @@ inline void after_failed_call(const call_record& call, int code, on_error action
 
 CUGUARD_DETAIL_END
 
+#if CUGUARD_DETAIL_LINUX && defined(__x86_64__) && defined(__code_model_small__) && !defined(__clang__) && \
+    !defined(__NVCOMPILER) && __GNUC__ >= 11 && defined(__GCC_HAVE_DWARF2_CFI_ASM)
+
+CUGUARD_DETAIL_BEGIN
+
+template <class Function>
+struct entry_frame;
+
+/// From its lowest address: the registers, where the hook returns to, and the arguments that came on the
+/// stack. The first six scalars come in registers. The structs of these calls are all too large to.
+template <class... Parameters>
+struct entry_frame<cudaError_t(Parameters...)> {
+  static constexpr int scalars = (0 + ... + int{std::is_scalar<Parameters>::value});
+  static constexpr int registers = scalars < 6 ? scalars : 6;
+  static constexpr int on_stack = (0 + ... + static_cast<int>((sizeof(Parameters) + 7) / 8)) - registers;
+  /// A spare register aligns the stack.
+  static constexpr int pushed = registers + (registers + on_stack + 1) % 2;
+
+  const void* const* words;
+  int next_register = 0;
+  int next_on_stack = pushed + 1;
+
+  template <class Value>
+  call_argument take() {
+    int& next = std::is_scalar<Value>::value && next_register < registers ? next_register : next_on_stack;
+    Value value;
+    std::memcpy(&value, words + next, sizeof(Value));
+    next += static_cast<int>((sizeof(Value) + 7) / 8);
+    return argument_of(value);
+  }
+
+  static cudaError_t finish(cudaError_t status, const void* const* words, const char* name, call_role role,
+                            int action) {
+    [[maybe_unused]] entry_frame frame{words};
+    const call_record call{
+        name, role, words[pushed], sizeof...(Parameters), {frame.template take<Parameters>()...}};
+    if (status == cudaSuccess) note_allocation(words[0], call.caller);
+    if (status != cudaSuccess) after_failed_call(call, status, static_cast<on_error>(action));
+    return status;
+  }
+};
+
+CUGUARD_DETAIL_END
+
+#define CUGUARD_DETAIL_TYPE_ALONE(type, name) type
+// clang-format off
+#define CUGUARD_DETAIL_ENTRY_HOOK(hook, action, symbol, shown, ...)                                          \
+  extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__);                  \
+  extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t CUGUARD_DETAIL_PASTE(hook, _finish)(cudaError_t,              \
+                                                                                   const void* const*);      \
+  extern "C" __attribute__((weak, used)) cudaError_t CUGUARD_DETAIL_PASTE(hook, _finish)(                    \
+      cudaError_t status, const void* const* words) {                                                        \
+    return entry_frame<decltype(hook)>::finish(status, words, shown, CUGUARD_DETAIL_ROLE_OF(__VA_ARGS__, ),  \
+                                               action);                                                      \
+  }                                                                                                          \
+  extern "C" __attribute__((weak, used, naked, no_instrument_function, no_profile_instrument_function,       \
+                            no_stack_protector, no_sanitize("address", "thread")))           \
+  cudaError_t hook(CUGUARD_DETAIL_EACH(CUGUARD_DETAIL_TYPE_ALONE, __VA_ARGS__)) {                            \
+    __asm__(CUGUARD_DETAIL_MARK_AS_HOOK(hook)                                                                \
+            ".weak " symbol "\n"                                                                             \
+            ".set .Lplace, 7\n"                                                                              \
+            ".irp from, rax, r9, r8, rcx, rdx, rsi, rdi\n"                                                   \
+            "  .if .Lplace <= %c0\n"                                                                         \
+            "    push {%%|}\\from\n"                                                                         \
+            "    .cfi_adjust_cfa_offset 8\n"                                                                 \
+            "  .endif\n"                                                                                     \
+            "  .set .Lplace, .Lplace - 1\n"                                                                  \
+            ".endr\n"                                                                                        \
+            ".rept %c1\n"                                                                                    \
+            "  push {%c2(%%rsp)|qword ptr [rsp + %c2]}\n"                                                    \
+            "  .cfi_adjust_cfa_offset 8\n"                                                                   \
+            ".endr\n"                                                                                        \
+            "call {*" symbol "@GOTPCREL(%%rip)|[qword ptr " symbol "@GOTPCREL[rip]]}\n"                      \
+            "test {%%eax, %%eax|eax, eax}\n"                                                                 \
+            "jnz .Lfinish%=\n"                                                                               \
+            ".if %c3\n"                                                                                      \
+            "  {cmpb $0, %4|cmp %4, 0}\n"                                                                    \
+            "  jne .Lfinish%=\n"                                                                             \
+            ".endif\n"                                                                                       \
+            ".Lreturn%=: add {$%c2, %%rsp|rsp, %c2}\n"                                                       \
+            ".cfi_adjust_cfa_offset -%c2\n"                                                                  \
+            "ret\n"                                                                                          \
+            ".cfi_adjust_cfa_offset %c2\n"                                                                   \
+            ".Lfinish%=: mov {%%eax, %%edi|edi, eax}\n"                                                      \
+            "lea {8 * %c1(%%rsp), %%rsi|rsi, [rsp + 8 * %c1]}\n"                                             \
+            "call " CUGUARD_DETAIL_QUOTE(hook) "_finish\n"                                                   \
+            "jmp .Lreturn%="                                                                                 \
+            :                                                                                                \
+            : "i"(entry_frame<decltype(hook)>::pushed), "i"(entry_frame<decltype(hook)>::on_stack),          \
+              "i"(8 * (entry_frame<decltype(hook)>::pushed + entry_frame<decltype(hook)>::on_stack)),        \
+              "i"(std::integral_constant<int, is_allocation(CUGUARD_DETAIL_ROLE_OF(__VA_ARGS__, ))>::value), \
+              "m"(failed_allocations::has_unnoticed));                                                       \
+    __builtin_unreachable();                                                                                 \
+  }
+// clang-format on
+
+#endif
+
 #if CUGUARD_DETAIL_LINUX
 
 CUGUARD_DETAIL_BEGIN_HOT
@@ -1627,7 +2081,8 @@ __attribute__((always_inline)) inline void after_success([[maybe_unused]] const 
   } else if constexpr (Role == call_role::device_switch) {
     tracker().note_device(first);
   } else if constexpr (Role == call_role::capture_start) {
-    tracker().note_capture_start();
+    // A capture into a given graph may add to older ones, so all earlier launches stay its suspects.
+    if constexpr (sizeof...(Rest) == 0) tracker().note_capture_start();
     capture_spoiler::forget();
   } else if constexpr (Role == call_role::capture_end) {
     tracker().note_capture_end();
@@ -1636,14 +2091,12 @@ __attribute__((always_inline)) inline void after_success([[maybe_unused]] const 
   }
 }
 
-/// An argument waits on the stack in case the call fails: one store, where a register costs three
-/// instructions.
-template <class Value>
-__attribute__((always_inline)) inline Value keep_on_stack(Value& argument) {
-  const Value passed = argument;
-  __asm__("" : "+m"(argument));
-  return passed;
-}
+template <std::size_t Index, class Value>
+struct kept_argument {
+  Value value;
+};
+template <class... Kept>
+struct kept_arguments : Kept... {};
 
 /// g++ would keep a status of 0 in a register for as long as the tracker takes, in order to return it.
 inline volatile cudaError_t opaque_success = cudaSuccess;
@@ -1656,79 +2109,59 @@ struct watched_call {
   bool is_twin;  ///< whether stream 0 is the thread's own
 
   __attribute__((always_inline)) cudaError_t operator()(Parameters... arguments) const {
-    const cudaError_t status = real((sizeof...(Parameters) > 1 ? keep_on_stack(arguments) : arguments)...);
-    if (__builtin_expect(status != cudaSuccess, 0))
-      return after_failure(status, name, Role, Action, __builtin_return_address(0), arguments...);
-    after_success<Role>(arguments...);
+    return make(std::index_sequence_for<Parameters...>{}, arguments...);
+  }
+
+  template <std::size_t... Index>
+  __attribute__((always_inline)) cudaError_t make(std::index_sequence<Index...>,
+                                                  Parameters... arguments) const {
+    // They wait on the stack in case the call fails: one store each, where a register costs three
+    // instructions.
+    [[maybe_unused]] kept_arguments<kept_argument<Index, Parameters>...> kept{{arguments}...};
+    if constexpr (sizeof...(Parameters) > 1) __asm__("" : "+m"(kept));
+    const cudaError_t status = real(arguments...);
+    if (__builtin_expect(status != cudaSuccess, 0)) {
+      return after_failure(status, name, Role, Action, __builtin_return_address(0),
+                           static_cast<kept_argument<Index, Parameters>&>(kept).value...);
+    }
+    after_success<Role>(static_cast<kept_argument<Index, Parameters>&>(kept).value...);
     return is_transfer(Role) ? cudaSuccess : opaque_success;
   }
 };
 
 CUGUARD_DETAIL_END_HOT
 
-// A family is (its name, the class template that makes its calls, its on_error as a number). The hooks are
-// weak, so a binary keeps one of each. So are the real functions, which an older runtime may lack.
-#if defined(__clang__)
-#define CUGUARD_DETAIL_REAL_FUNCTION __attribute__((weak, visibility("default")))
+#define CUGUARD_DETAIL_PLAIN_WATCHED(...) CUGUARD_DETAIL_PLAIN_HOOK(watched_call, __VA_ARGS__)
+
+#if defined(CUGUARD_DETAIL_ENTRY_HOOK)
+// The roles whose success the tracker notes take few arguments, and g++ does as well with them as an entry.
+#define CUGUARD_DETAIL_NOTES_device_wait , CUGUARD_DETAIL_PLAIN_WATCHED
+#define CUGUARD_DETAIL_NOTES_stream_wait , CUGUARD_DETAIL_PLAIN_WATCHED
+#define CUGUARD_DETAIL_NOTES_stream_query , CUGUARD_DETAIL_PLAIN_WATCHED
+#define CUGUARD_DETAIL_NOTES_event_wait , CUGUARD_DETAIL_PLAIN_WATCHED
+#define CUGUARD_DETAIL_NOTES_event_query , CUGUARD_DETAIL_PLAIN_WATCHED
+#define CUGUARD_DETAIL_NOTES_event_record , CUGUARD_DETAIL_PLAIN_WATCHED
+#define CUGUARD_DETAIL_NOTES_device_switch , CUGUARD_DETAIL_PLAIN_WATCHED
+#define CUGUARD_DETAIL_NOTES_capture_start , CUGUARD_DETAIL_PLAIN_WATCHED
+#define CUGUARD_DETAIL_NOTES_capture_end , CUGUARD_DETAIL_PLAIN_WATCHED
+#define CUGUARD_DETAIL_NOTES_graph_launch , CUGUARD_DETAIL_PLAIN_WATCHED
+#define CUGUARD_DETAIL_SECOND_OF(first, second, ...) second
+#define CUGUARD_DETAIL_SECOND(...) CUGUARD_DETAIL_SECOND_OF(__VA_ARGS__)
+#define CUGUARD_DETAIL_FORM_FOR(role, ...) \
+  CUGUARD_DETAIL_SECOND(CUGUARD_DETAIL_NOTES_##role, CUGUARD_DETAIL_ENTRY_HOOK, )
+#define CUGUARD_DETAIL_WATCHED(hook, action, symbol, shown, ...) \
+  CUGUARD_DETAIL_FORM_FOR(__VA_ARGS__, )(hook, action, symbol, shown, __VA_ARGS__)
 #else
-#define CUGUARD_DETAIL_REAL_FUNCTION __attribute__((weak, visibility("default"), noplt))
+#define CUGUARD_DETAIL_WATCHED CUGUARD_DETAIL_PLAIN_WATCHED
 #endif
-#define CUGUARD_DETAIL_UNWRAP(...) __VA_ARGS__
-#define CUGUARD_DETAIL_ROLE_OF(role, ...) role
-#define CUGUARD_DETAIL_DEFINE_HOOK_AS(family, maker, action, ending, symbol, shown, ...)       \
-  cudaError_t CUGUARD_DETAIL_PASTE(real, ending) CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__)        \
-      CUGUARD_DETAIL_SYMBOL(symbol) CUGUARD_DETAIL_REAL_FUNCTION;                              \
-  extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t CUGUARD_DETAIL_PASTE(family, ending)            \
-      CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__);                                                  \
-  extern "C" __attribute__((weak)) cudaError_t CUGUARD_DETAIL_PASTE(family, ending)            \
-      CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) {                                                 \
-    using real_type = decltype(CUGUARD_DETAIL_PASTE(real, ending));                            \
-    return typename maker_for<maker, call_role::CUGUARD_DETAIL_ROLE_OF(__VA_ARGS__, ), action, \
-                              real_type>::type{                                                \
-        shown, CUGUARD_DETAIL_PASTE(real, ending),                                             \
-        sizeof(symbol) != sizeof(shown)} CUGUARD_DETAIL_ARGUMENTS(__VA_ARGS__);                \
-  }
-#define CUGUARD_DETAIL_DEFINE_HOOK(...) CUGUARD_DETAIL_DEFINE_HOOK_AS(__VA_ARGS__)
-#define CUGUARD_DETAIL_DEFINE_ROW(family, function, twin, ...)                                             \
-  CUGUARD_DETAIL_DEFINE_HOOK(CUGUARD_DETAIL_UNWRAP family, _##function, #function, #function, __VA_ARGS__) \
-  CUGUARD_DETAIL_IF_TWIN##twin(CUGUARD_DETAIL_DEFINE_HOOK(CUGUARD_DETAIL_UNWRAP family, _##function##twin, \
-                                                          #function #twin, #function, __VA_ARGS__))
-#define CUGUARD_DETAIL_DEFINE_HOOKS(level, abi, maker, action) \
-  CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_DEFINE_ROW,       \
-                              (CUGUARD_DETAIL_HOOK_FAMILY(level, abi, action), maker, action))
-// Optimising the families of CUGUARD_ON_ERROR, which few builds use, would double the time to compile them
-// all.
-// clang-format off
-#define CUGUARD_DETAIL_DEFINE_ALL_HOOKS(level, abi, maker) \
-  CUGUARD_DETAIL_DEFINE_HOOKS(level, abi, maker, 0) \
-  CUGUARD_DETAIL_BEGIN_UNOPTIMISED \
-  CUGUARD_DETAIL_DEFINE_HOOKS(level, abi, maker, 1) \
-  CUGUARD_DETAIL_DEFINE_HOOKS(level, abi, maker, 2) \
-  CUGUARD_DETAIL_DEFINE_HOOKS(level, abi, maker, 3) \
-  CUGUARD_DETAIL_END_UNOPTIMISED
-// clang-format on
 
 CUGUARD_DETAIL_BEGIN_HOT
 
-template <template <call_role, on_error, class...> class Maker, call_role Role, int Action, class Function>
-struct maker_for;
-template <template <call_role, on_error, class...> class Maker, call_role Role, int Action,
-          class... Parameters>
-struct maker_for<Maker, Role, Action, cudaError_t(Parameters...)> {
-  using type = Maker<Role, static_cast<on_error>(Action), Parameters...>;
-};
-
 // NOLINTBEGIN(misc-definitions-in-headers)
 #if defined(CUGUARD_SEPARATE_COMPILATION)
-// The usual ones serve too where the old ABI is the compiler's default.
-#if !defined(CUGUARD_DETAIL_SECOND_COPY)
-CUGUARD_DETAIL_DEFINE_ALL_HOOKS(cuguard_auto, usual_abi, watched_call)
-#endif
-#if defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
-CUGUARD_DETAIL_DEFINE_ALL_HOOKS(cuguard_auto, old_abi, watched_call)
-#endif
-#elif defined(CUGUARD_DETAIL_REDIRECTS_CALLS) && !defined(CUGUARD_DETAIL_SANITIZES)
-CUGUARD_DETAIL_DEFINE_HOOKS(cuguard_auto, CUGUARD_DETAIL_HOOK_ABI, watched_call, CUGUARD_DETAIL_ON_ERROR)
+CUGUARD_DETAIL_DEFINE_COMPILED_HOOKS(cuguard_auto, CUGUARD_DETAIL_WATCHED)
+#elif defined(CUGUARD_DETAIL_INCLUDED_HOOKS) && !defined(CUGUARD_DETAIL_SANITIZES)
+CUGUARD_DETAIL_DEFINE_HOOKS(CUGUARD_DETAIL_INCLUDED_HOOKS, CUGUARD_DETAIL_WATCHED, CUGUARD_DETAIL_ON_ERROR)
 #endif
 // NOLINTEND(misc-definitions-in-headers)
 

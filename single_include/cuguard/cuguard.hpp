@@ -156,10 +156,11 @@ CUGUARD_DETAIL_COMMON_NAMES(CUGUARD_DETAIL_SAVE_MACRO)
 #endif
 
 // nvcc's function that registers a file's GPU code refers to a local label, which -flto puts in its first
-// partition. Our definitions would push the function out of that one, unless g++ meets it before them.
+// partition. Our definitions would push the function out of that one, unless g++ meets it before them and
+// does not merge it with the file's other constructors.
 #if CUGUARD_DETAIL_WITH_DEFINITIONS && CUGUARD_DETAIL_LINUX && defined(__NVCC__) && defined(__CUDACC__) && \
     !defined(__clang__)
-static void __sti____cudaRegisterAll() __attribute__((unused, section(".text.startup")));
+static void __sti____cudaRegisterAll() __attribute__((unused, noinline, section(".text.startup")));
 #endif
 
 // With the static runtime every shared library has a last error of its own. Were our inline functions
@@ -275,6 +276,14 @@ static void __sti____cudaRegisterAll() __attribute__((unused, section(".text.sta
 #define CUGUARD_DETAIL_BEGIN CUGUARD_DETAIL_BEGIN_COLD CUGUARD_DETAIL_BEGIN_HOT
 #define CUGUARD_DETAIL_END CUGUARD_DETAIL_END_HOT CUGUARD_DETAIL_END_COLD
 // clang-format on
+
+CUGUARD_DETAIL_BEGIN_PUBLIC
+/// Private, like `detail`, but not hidden, since public classes have members of these types.
+namespace detail_types {}
+namespace detail CUGUARD_DETAIL_HIDDEN {
+using namespace detail_types;
+}
+CUGUARD_DETAIL_END_PUBLIC
 
 CUGUARD_DETAIL_BEGIN
 
@@ -623,8 +632,6 @@ constexpr int invalid_cluster = 912;
 constexpr int unknown = 999;
 }  // namespace cuda_code
 
-constexpr int nccl_in_progress = 7;
-
 CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_BEGIN
@@ -762,7 +769,17 @@ class wait_list {
   bool covers(launch_number order) const { return order == 0 || (switched_ == 0 && order <= device_); }
   bool knows_devices() const { return ordinal_ != 0 || switched_ != 0; }
 
-  bool has_ended(launch_number order, cudaStream_t stream) const;
+  CUGUARD_DETAIL_BEGIN_COLD
+  bool has_ended(launch_number order, cudaStream_t stream) const {
+    const bool is_on_this_device = order > switched_;
+    if (order == 0 || (is_on_this_device && order <= device_)) return true;
+    const bool is_default = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
+    if (is_default && !is_on_this_device) return false;
+    bool has = reached_.follows(order, stream);
+    for (const point& each : streams_) has = has || each.follows(order, stream);
+    return has;
+  }
+  CUGUARD_DETAIL_END_COLD
 
  private:
   static constexpr std::size_t slots = 16;
@@ -784,20 +801,6 @@ class wait_list {
 };
 
 CUGUARD_DETAIL_END_HOT
-
-CUGUARD_DETAIL_BEGIN
-
-inline bool wait_list::has_ended(launch_number order, cudaStream_t stream) const {
-  const bool is_on_this_device = order > switched_;
-  if (order == 0 || (is_on_this_device && order <= device_)) return true;
-  const bool is_default = !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread;
-  if (is_default && !is_on_this_device) return false;
-  bool has = reached_.follows(order, stream);
-  for (const point& each : streams_) has = has || each.follows(order, stream);
-  return has;
-}
-
-CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_BEGIN_HOT
 
@@ -838,6 +841,9 @@ class suspect_list {
   }
 
   void note_capture_start() {
+#if defined(__GNUC__)
+    if (__builtin_expect(captured_to_ != 0, 0)) return;  // or g++ jumps to the store and back
+#endif
     if (captured_to_ == 0) captured_after_ = launches_;
   }
   void note_capture_end() { captured_to_ = launches_; }
@@ -854,15 +860,32 @@ class suspect_list {
   const wait_list& waits() const { return waits_; }
   number launches() const { return launches_; }
 
-  // Only a diagnosis asks these, so they are defined below, as cold code.
-  bool has_ended(const entry& suspect) const;
-  bool has_running_graph() const;
-  bool may_be_in_running_graph(const entry& suspect) const;
-  bool may_be_running(const void* kernel) const;
+  CUGUARD_DETAIL_BEGIN_COLD
+  bool has_ended(const entry& suspect) const {
+    return waits_.has_ended(suspect.order, suspect.launch.stream);
+  }
+  bool has_running_graph() const { return !waits_.has_ended(graph_, graph_stream_); }
+  bool may_be_in_running_graph(const entry& suspect) const {
+    return suspect.order > captured_after_ && suspect.order <= captured_to_ && has_running_graph();
+  }
+  bool may_be_running(const void* kernel) const {
+    bool may = false;
+    for (const entry& each : entries_)
+      may = may || (each.launch.kernel == kernel && (!has_ended(each) || may_be_in_running_graph(each)));
+    return may;
+  }
   /// Whether a launch that may be running had to make room.
   bool is_cut() const { return !waits_.covers(forgotten_); }
+
   /// Null if there is none.
-  const entry* newest_before(number order) const;
+  const entry* newest_before(number order) const {
+    const entry* newest = nullptr;
+    for (const entry& each : entries_) {
+      if (each.order < order && each.order > (newest ? newest->order : 0)) newest = &each;
+    }
+    return newest;
+  }
+  CUGUARD_DETAIL_END_COLD
 
  private:
   static constexpr unsigned slots = 32;
@@ -903,35 +926,6 @@ class suspect_list {
 };
 
 CUGUARD_DETAIL_END_HOT
-
-CUGUARD_DETAIL_BEGIN
-
-inline bool suspect_list::has_ended(const entry& suspect) const {
-  return waits_.has_ended(suspect.order, suspect.launch.stream);
-}
-
-inline bool suspect_list::has_running_graph() const { return !waits_.has_ended(graph_, graph_stream_); }
-
-inline bool suspect_list::may_be_in_running_graph(const entry& suspect) const {
-  return suspect.order > captured_after_ && suspect.order <= captured_to_ && has_running_graph();
-}
-
-inline bool suspect_list::may_be_running(const void* kernel) const {
-  bool may = false;
-  for (const entry& each : entries_)
-    may = may || (each.launch.kernel == kernel && (!has_ended(each) || may_be_in_running_graph(each)));
-  return may;
-}
-
-inline const suspect_list::entry* suspect_list::newest_before(number order) const {
-  const entry* newest = nullptr;
-  for (const entry& each : entries_) {
-    if (each.order < order && each.order > (newest ? newest->order : 0)) newest = &each;
-  }
-  return newest;
-}
-
-CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_BEGIN_HOT
 
@@ -1191,11 +1185,7 @@ CUGUARD_DETAIL_API report explain_code(status_code status);
 
 template <class Code>
 constexpr diagnoser diagnoser_for() {
-  if constexpr (std::is_same<Code, library_code>::value) {
-    return diagnose_library_call;
-  } else {
-    return diagnose_call;
-  }
+  return std::is_same<Code, library_code>::value ? diagnose_library_call : diagnose_call;
 }
 
 /// Keeps a guarded launch that succeeded as a suspect of a later fault.
@@ -1843,9 +1833,10 @@ CUGUARD_DETAIL_END_HOT
   X(F, cudaEventCreateWithFlags, _none, question, cudaEvent_t*, unsigned) \
   X(F, cudaEventElapsedTime, _v2, question, float*, cudaEvent_t, cudaEvent_t) \
   X(F, cudaEventDestroy, _none, question, cudaEvent_t) \
-  X(F, cudaStreamCreate, _none, question, cudaStream_t*) \
-  X(F, cudaStreamCreateWithFlags, _none, question, cudaStream_t*, unsigned) \
-  X(F, cudaStreamDestroy, _none, question, cudaStream_t) \
+  X(F, cudaStreamCreate, _none, stream_creation, cudaStream_t*) \
+  X(F, cudaStreamCreateWithFlags, _none, stream_creation, cudaStream_t*, unsigned) \
+  X(F, cudaStreamCreateWithPriority, _none, stream_creation, cudaStream_t*, unsigned, int) \
+  X(F, cudaStreamDestroy, _none, stream_destruction, cudaStream_t) \
   X(F, cudaGraphInstantiate, _none, question, cudaGraphExec_t*, cudaGraph_t, unsigned long long) \
   X(F, cudaDeviceReset, _none, question)
 // clang-format on
@@ -1875,6 +1866,10 @@ CUGUARD_DETAIL_END_HOT
 #define CUGUARD_DETAIL_THIS_FAMILY \
   CUGUARD_DETAIL_HOOK_FAMILY(CUGUARD_DETAIL_LEVEL, CUGUARD_DETAIL_HOOK_ABI, CUGUARD_DETAIL_ON_ERROR)
 #define CUGUARD_DETAIL_HOOK_NAME(family, function) family##_##function
+// For hot/own_definitions.hpp: the family under which nvcc compiles the hooks header-only, and the start of
+// an assembler symbol by which a hook says that it is one.
+#define CUGUARD_DETAIL_INCLUDED_FAMILY CUGUARD_DETAIL_PASTE(CUGUARD_DETAIL_THIS_FAMILY, _included)
+#define CUGUARD_DETAIL_HOOK_MARK ".Lhook_"
 
 // The pragma expands macros, so the hook's name follows suit: -DcudaThreadSynchronize=cudaDeviceSynchronize
 // is common. clang warns of each C++ overload that the pragma leaves alone.
@@ -1954,8 +1949,6 @@ struct cudaMemcpyAttributes;
 // ---- detail/compare/element_types.hpp ----
 // Finds the numbers within an element: a plain number, a CUDA vector, a complex number or a user's struct.
 
-#include <cstdio>
-#include <string>
 #include <type_traits>
 
 // ---- detail/facts/elements.hpp ----
@@ -2057,7 +2050,6 @@ CUGUARD_DETAIL_BEGIN_PUBLIC
 /// doubles, and f32 for any other.
 enum class precision : unsigned char { automatic, f64, f32, tf32, f16, bf16 };
 
-/// Private, like `detail`, but not hidden, since public classes have members of these types.
 namespace detail_types {
 
 enum class number_kind : unsigned char { signed_integer, unsigned_integer, binary_float, bfloat, e4m3, e5m2 };
@@ -2078,10 +2070,6 @@ CUGUARD_DETAIL_END_PUBLIC
 
 CUGUARD_DETAIL_BEGIN
 
-using detail_types::dimensions;
-using detail_types::number_kind;
-using detail_types::number_type;
-
 /// A number of any type, in the low bytes.
 using number_bits = std::uint64_t;
 
@@ -2096,6 +2084,125 @@ struct element_layout {
   std::size_t size = 0;
   list<element_field> fields;
 };
+
+CUGUARD_DETAIL_END
+
+// ---- detail/strings.hpp ----
+// The few string operations that findings are built from.
+
+#include <cstdarg>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+CUGUARD_DETAIL_BEGIN
+
+/// printf into a string. The result is cut at 8 KiB, and says so: a report is for reading.
+CUGUARD_DETAIL_VPRINTF(1)
+inline std::string printed_from(const char* format, std::va_list arguments) {
+  constexpr int room = 8160;
+  std::string text(room + 32, '\0');  // not on the stack, which may be small
+  const int length = std::vsnprintf(&text[0], room + 1, format, arguments);
+  if (length > room) std::snprintf(&text[room], 32, "... (%d more bytes)", length - room);
+  return length < 0 ? "" : text.c_str();
+}
+
+CUGUARD_DETAIL_PRINTF(1) inline std::string printed(const char* format, ...) {
+  std::va_list arguments;
+  va_start(arguments, format);
+  std::string text = printed_from(format, arguments);
+  va_end(arguments);
+  return text;
+}
+
+/// Appends printf's output, after `separator` unless `text` is still empty.
+CUGUARD_DETAIL_PRINTF(3)
+inline void append_item(std::string& text, const char* separator, const char* format, ...) {
+  std::va_list arguments;
+  va_start(arguments, format);
+  if (!text.empty()) text.append(separator);
+  text.append(printed_from(format, arguments));
+  va_end(arguments);
+}
+
+inline bool starts_with(const char* text, const char* prefix) {
+  return std::strncmp(text, prefix, std::strlen(prefix)) == 0;
+}
+
+inline bool contains(const char* text, const char* part) { return text && std::strstr(text, part); }
+
+inline const char* base_name(const char* path) {
+  const char* slash = std::strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+/// Whether `value` is `word`, apart from case and the white space around it. `word` is in lower case.
+inline bool is_word(const char* value, const char* word) {
+  const char* const spaces = " \t\r\n";
+  value += std::strspn(value, spaces);
+  for (; *word; ++word, ++value) {
+    const bool is_capital = *value >= 'A' && *value <= 'Z';
+    if ((is_capital ? *value - 'A' + 'a' : *value) != *word) return false;
+  }
+  return value[std::strspn(value, spaces)] == '\0';
+}
+
+/// Whether a switch of cuguard's is on: set, and not to one of the usual spellings of "off".
+inline bool is_switched_on(const char* value) {
+  return value && !is_word(value, "") && !is_word(value, "0") && !is_word(value, "no") &&
+         !is_word(value, "off") && !is_word(value, "false");
+}
+
+/// The driver reads its switches as numbers, so "true" and "2" leave them off.
+inline bool is_driver_switch_on(const char* value) { return value && std::strtol(value, nullptr, 10) == 1; }
+
+/// FNV-1a, continued from `hash`.
+inline unsigned long long hashed(const char* text, unsigned long long hash = 14695981039346656037ULL) {
+  for (; text && *text; ++text) hash = (hash ^ static_cast<unsigned char>(*text)) * 1099511628211ULL;
+  return hash;
+}
+
+inline unsigned long long hashed_number(unsigned long long number, unsigned long long hash) {
+  return (hash ^ number) * 1099511628211ULL;
+}
+
+/// Decodes one UTF-8 character and steps past it. For an invalid byte, steps past that and returns -1.
+inline int next_character(const char*& at) {
+  const int lead = static_cast<unsigned char>(*at++);
+  if (lead < 0x80) return lead;
+  if (lead < 0xC2 || lead > 0xF4) return -1;
+  const int more = 1 + (lead >= 0xE0) + (lead >= 0xF0);
+  int value = lead & (0x3F >> more);
+  for (int i = 0; i < more; ++i) {
+    if ((at[i] & 0xC0) != 0x80) return -1;
+    value = value << 6 | (at[i] & 0x3F);
+  }
+  const bool overlong = (more == 2 && value < 0x800) || (more == 3 && value < 0x10000);
+  if (overlong || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF)) return -1;
+  at += more;
+  return value;
+}
+
+/// Characters that command a terminal or reorder a line, rather than show themselves.
+inline bool is_control(int character) {
+  return character < 0x20 || (character >= 0x7F && character <= 0x9F) ||
+         (character >= 0x2028 && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
+}
+
+/// `text` as one word of a shell command. What a report would spell out is written as the shell's $'\xNN'.
+inline std::string shell_quoted(const char* text) {
+  std::string word = "'";
+  while (*text) {
+    const char* start = text;
+    const bool spell_out = is_control(next_character(text));
+    for (; start != text; ++start) {
+      const auto byte = static_cast<unsigned char>(*start);
+      append_item(word, "", spell_out ? "'$'\\x%02x''" : byte == '\'' ? "'\\%c'" : "%c", byte);
+    }
+  }
+  return word.append("'");
+}
 
 CUGUARD_DETAIL_END
 
@@ -2149,8 +2256,6 @@ CUGUARD_DETAIL_END_PUBLIC
 
 CUGUARD_DETAIL_BEGIN
 
-using detail_types::number_type_of;
-
 template <class Range>
 using element_of = std::remove_cv_t<std::remove_pointer_t<decltype(std::data(std::declval<const Range&>()))>>;
 
@@ -2193,10 +2298,7 @@ class field_finder {
 
   template <class Member>
   void operator()(const char* name, const Member& member) {
-    const std::size_t outer = path_.size();
-    path_.append(".").append(name);
-    walk(member);
-    path_.resize(outer);
+    walk_part(printed(".%s", name), member);
   }
   /// A field must be a member, not a computed value.
   template <class Member>
@@ -2209,15 +2311,10 @@ class field_finder {
       element_traits<Value>::fields(value, *this);
     } else if constexpr (number.size != 0) {
       for (std::size_t part = 0; part < sizeof value / number.size; ++part) {
-        add(number, &value, part, sizeof value == number.size ? "" : index_name(part).c_str());
+        add(number, &value, part, sizeof value == number.size ? "" : printed("[%zu]", part).c_str());
       }
     } else if constexpr (std::is_array<Value>::value) {
-      const std::size_t outer = path_.size();
-      for (std::size_t i = 0; i < std::extent<Value>::value; ++i) {
-        path_.append(index_name(i));
-        walk(value[i]);
-        path_.resize(outer);
-      }
+      for (std::size_t i = 0; i < std::extent<Value>::value; ++i) walk_part(printed("[%zu]", i), value[i]);
     } else if constexpr (supports<complex_part, Value>::value) {
       static_assert(number_type_of<complex_part<Value>>().size != 0,
                     "cuguard cannot compare this complex type");
@@ -2242,10 +2339,11 @@ class field_finder {
     if constexpr (length > 3) (*this)("w", value.w);
   }
 
-  static std::string index_name(std::size_t index) {
-    char name[24];
-    std::snprintf(name, sizeof name, "[%zu]", index);
-    return name;
+  template <class Part>
+  void walk_part(const std::string& step, const Part& part) {
+    path_.append(step);
+    walk(part);
+    path_.resize(path_.size() - step.size());
   }
 
   void add(number_type type, const void* value, std::size_t part, const char* suffix) {
@@ -2301,7 +2399,13 @@ struct initial_numbers {
   bool repeats = false;
 };
 
-struct option_reader;
+/// The friend of the public classes that only carry a value to the runner.
+struct carried {
+  template <class Carrier>
+  static auto& by(Carrier& carrier) {
+    return carrier.carried_;
+  }
+};
 
 }  // namespace detail_types
 
@@ -2320,12 +2424,11 @@ class buffer_shape {
  public:
   constexpr buffer_shape() = default;
   template <class... Sizes, class = std::enable_if_t<(std::is_integral<Sizes>::value && ...)>>
-  constexpr buffer_shape(Sizes... sizes)
-      : dimensions_{sizeof...(Sizes), {static_cast<long long>(sizes)...}} {}
+  constexpr buffer_shape(Sizes... sizes) : carried_{sizeof...(Sizes), {static_cast<long long>(sizes)...}} {}
 
  private:
-  friend detail_types::option_reader;
-  detail_types::dimensions dimensions_;
+  friend detail_types::carried;
+  detail_types::dimensions carried_;
 };
 
 /// One number for every element, or a contiguous range with a number for each. It keeps a copy.
@@ -2346,20 +2449,20 @@ class initial_contents {
   }
 
  private:
-  friend detail_types::option_reader;
+  friend detail_types::carried;
 
   template <class Number>
   void keep(const Number* values, std::size_t count, bool repeats) {
     constexpr detail_types::number_type type = detail_types::number_type_of<Number>();
     static_assert(type.size == sizeof(Number), "canary_options::initial takes plain numbers");
-    numbers_.type = type;
-    numbers_.repeats = repeats;
+    carried_.type = type;
+    carried_.repeats = repeats;
     for (std::size_t i = 0; i < count; ++i) {
-      std::memcpy(&numbers_.bits.push_back(0), static_cast<const void*>(values + i), sizeof(Number));
+      std::memcpy(&carried_.bits.push_back(0), static_cast<const void*>(values + i), sizeof(Number));
     }
   }
 
-  detail_types::initial_numbers numbers_;
+  detail_types::initial_numbers carried_;
 };
 
 /// An element passes within `absolute + relative * |expected|`, or within `ulps` representable values.
@@ -2379,21 +2482,7 @@ struct canary_options {
   bool capture = true;  ///< false for an operation that would end the program if it could not be captured
 };
 
-namespace detail_types {
-
-struct option_reader {
-  static const dimensions& read(const buffer_shape& shape) { return shape.dimensions_; }
-  static const initial_numbers& read(const initial_contents& initial) { return initial.numbers_; }
-};
-
-}  // namespace detail_types
-
 CUGUARD_DETAIL_END_PUBLIC
-
-CUGUARD_DETAIL_BEGIN_HOT
-using detail_types::initial_numbers;
-using detail_types::option_reader;
-CUGUARD_DETAIL_END_HOT
 
 // ---- detail/facts/canary.hpp ----
 // What canaries, kernel tests and comparisons find out.
@@ -2554,32 +2643,6 @@ struct stray_writes {
   long long first = 0;  ///< the offset from the buffer's start; within its extent, that is a row's padding
 };
 
-/// Why a canary or a test is not run at all.
-enum class refusal : unsigned char {
-  none,
-  no_elements,
-  bad_tolerance,
-  bad_shape,
-  wrong_shape,  ///< `given` elements for `count`
-  bad_pitch,    ///< for rows of `count` elements; 0 if the shape has no rows
-  bad_stress,
-  wrong_length,   ///< `given` results for `count` expected values
-  wrong_initial,  ///< `given` initial values for `count` numbers
-  nan_for_integer,
-  null_pointer,
-  expects_nan,  ///< at element `given`
-  passes_idle,
-  reference_overrun
-};
-
-struct request_flaw {
-  refusal reason = refusal::none;
-  std::size_t given = 0;
-  std::size_t count = 0;
-};
-
-enum class copy_direction : unsigned char { none, to_device, to_host, within_device };
-
 /// The fault that killed a context, as far as this thread saw it. It starts as zeros.
 struct fault_record {
   bool known;
@@ -2671,7 +2734,14 @@ class CUGUARD_DETAIL_SHARED finding {
   /// Adds a hint, printf style.
   CUGUARD_DETAIL_PRINTF(2) CUGUARD_DETAIL_API finding& hint(const char* format, ...);
   CUGUARD_DETAIL_API finding& at(const char* file, int line, const char* expression);
-  CUGUARD_DETAIL_API finding& status(const char* source, int number, const char* name, bool needs_restart);
+  CUGUARD_DETAIL_HIDDEN finding& status(const char* source, int number, const char* name,
+                                        bool needs_restart) {
+    api_.assign(source);
+    code_ = number;
+    code_name_.assign(name);
+    sticky_ = needs_restart;
+    return *this;
+  }
   /// Lowers the severity to `ceiling`, if it is above that.
   finding& at_most(cuguard::severity ceiling) noexcept {
     if (severity_ > ceiling) severity_ = ceiling;
@@ -2782,14 +2852,29 @@ class [[nodiscard]] report {
   CUGUARD_DETAIL_COLD_RECORD(report);
 
   /// True when no finding is an error. Warnings and notes leave a report ok.
-  CUGUARD_DETAIL_API bool ok() const noexcept;
+  CUGUARD_DETAIL_HIDDEN bool ok() const noexcept {
+    for (const finding& item : findings_) {
+      if (item.severity() == severity::error) return false;
+    }
+    return true;
+  }
   bool empty() const noexcept { return findings_.empty(); }
   bool has(const char* id) const noexcept { return find(id) != nullptr; }
   bool has(const std::string& id) const noexcept { return has(id.c_str()); }
   /// The first finding with this id, or null.
-  CUGUARD_DETAIL_API const finding* find(const char* id) const noexcept;
+  CUGUARD_DETAIL_HIDDEN const finding* find(const char* id) const noexcept {
+    for (const finding& item : findings_) {
+      if (id && item.id() == id) return &item;
+    }
+    return nullptr;
+  }
   /// The status of the first error, or 0.
-  CUGUARD_DETAIL_API int code() const noexcept;
+  CUGUARD_DETAIL_HIDDEN int code() const noexcept {
+    for (const finding& item : findings_) {
+      if (item.severity() == severity::error) return item.code();
+    }
+    return 0;
+  }
   const value_list<finding>& findings() const& noexcept { return findings_; }
   value_list<finding>& findings() & noexcept { return findings_; }
   /// By value, so that a loop over the findings of a returned report does not outlive them.
@@ -2809,9 +2894,12 @@ class [[nodiscard]] report {
   CUGUARD_DETAIL_PRINTF(3) CUGUARD_DETAIL_API finding& error(const char* id, const char* format, ...);
   CUGUARD_DETAIL_PRINTF(3) CUGUARD_DETAIL_API finding& warning(const char* id, const char* format, ...);
   CUGUARD_DETAIL_PRINTF(3) CUGUARD_DETAIL_API finding& note(const char* id, const char* format, ...);
-  CUGUARD_DETAIL_API finding& add(const finding& item);
+  CUGUARD_DETAIL_HIDDEN finding& add(const finding& item) { return findings_.push_back(item); }
   /// Appends the findings of another report.
-  CUGUARD_DETAIL_API void merge(const report& other);
+  CUGUARD_DETAIL_HIDDEN void merge(const report& other) {
+    const std::size_t count = other.findings_.size();  // `other` may be this report
+    for (std::size_t i = 0; i < count; ++i) add(other.findings_[i]);
+  }
 
  private:
   value_list<finding> findings_;
@@ -2883,15 +2971,13 @@ struct buffer_request {
 };
 
 inline bool is_poisoned(const buffer_request& buffer) {
-  return buffer.options && !buffer.contents && option_reader::read(buffer.options->initial).type.size == 0;
+  return buffer.options && !buffer.contents && carried::by(buffer.options->initial).type.size == 0;
 }
 
 inline bool is_scratch(const buffer_request& buffer) { return !buffer.options && !buffer.contents; }
 
 inline bool has_contents(const buffer_request& buffer) { return !is_poisoned(buffer) && !is_scratch(buffer); }
 
-struct device_facts;
-struct number_array;
 class reference_run;
 
 /// A buffer for the CPU reference: of its own type, or of `wider` numbers if that has a size.
@@ -2907,11 +2993,6 @@ struct test_request {
   void (*on_cpu)(void* operations, reference_run& run) = nullptr;
   /// Gets an image in which the buffers lie at their offsets.
   report (*on_gpu)(const test_request& request, char* image, cudaStream_t stream, bool& threw) = nullptr;
-  /// What only <cuguard/testing.hpp> does. These are null for a canary, whose input is its to use as it
-  /// likes.
-  void (*draw_map)(const number_array& numbers, comparison_facts& facts) = nullptr;
-  void (*report_changed_input)(const check_subject& subject, const buffer_request& input, const char* before,
-                               const char* after, const device_facts& device, report& out) = nullptr;
 
   template <class Element>
   Element* buffer_in(char* image, std::size_t index) const {
@@ -2956,6 +3037,16 @@ struct reference_pointer {
 };
 
 CUGUARD_DETAIL_API report run_test(const test_request& request);
+CUGUARD_DETAIL_API report run_stress(const test_request& request, const stress_request& stress);
+/// `output.contents` is the result, which is on the host unless `may_be_on_device`.
+CUGUARD_DETAIL_API report run_comparison(buffer_request& output, std::size_t result_count,
+                                         bool may_be_on_device, const char* file, int line);
+CUGUARD_DETAIL_API report find_gpu_for_test();
+
+// The single header has facts/numbers.hpp only among the definitions.
+CUGUARD_DETAIL_API double load_number(number_type type, const void* from);
+CUGUARD_DETAIL_API void store_number(number_type type, void* to, double value);
+CUGUARD_DETAIL_API std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index);
 
 /// Calls a GPU operation, with the stream if it takes one. A returned status or report is checked.
 template <class Operation, class... Arguments>
@@ -3101,7 +3192,6 @@ CUGUARD_DETAIL_END_HOT
 // A user's handler or logger, as every binary in the process holds it.
 
 CUGUARD_DETAIL_BEGIN_PUBLIC
-/// Private, like `detail`, but not hidden, since public types hold these.
 namespace detail_types {
 
 /// Counted, so that it outlives its replacement while another thread is inside it.
@@ -3129,9 +3219,6 @@ struct hooks {
 CUGUARD_DETAIL_END_PUBLIC
 
 CUGUARD_DETAIL_BEGIN_HOT
-
-using detail_types::callable;
-using detail_types::role;
 
 CUGUARD_DETAIL_API callable* retain(callable* function) noexcept;
 CUGUARD_DETAIL_API void release(callable* function) noexcept;
@@ -3632,125 +3719,6 @@ CUGUARD_DETAIL_END_PUBLIC
 // ---- detail/facts/launch_text.hpp ----
 // What the source text of a <<<>>> launch tells, with its macros expanded.
 
-// ---- detail/strings.hpp ----
-// The few string operations that findings are built from.
-
-#include <cstdarg>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <string>
-
-CUGUARD_DETAIL_BEGIN
-
-/// printf into a string. The result is cut at 8 KiB, and says so: a report is for reading.
-CUGUARD_DETAIL_VPRINTF(1)
-inline std::string printed_from(const char* format, std::va_list arguments) {
-  constexpr int room = 8160;
-  std::string text(room + 32, '\0');  // not on the stack, which may be small
-  const int length = std::vsnprintf(&text[0], room + 1, format, arguments);
-  if (length > room) std::snprintf(&text[room], 32, "... (%d more bytes)", length - room);
-  return length < 0 ? "" : text.c_str();
-}
-
-CUGUARD_DETAIL_PRINTF(1) inline std::string printed(const char* format, ...) {
-  std::va_list arguments;
-  va_start(arguments, format);
-  std::string text = printed_from(format, arguments);
-  va_end(arguments);
-  return text;
-}
-
-/// Appends printf's output, after `separator` unless `text` is still empty.
-CUGUARD_DETAIL_PRINTF(3)
-inline void append_item(std::string& text, const char* separator, const char* format, ...) {
-  std::va_list arguments;
-  va_start(arguments, format);
-  if (!text.empty()) text.append(separator);
-  text.append(printed_from(format, arguments));
-  va_end(arguments);
-}
-
-inline bool starts_with(const char* text, const char* prefix) {
-  return std::strncmp(text, prefix, std::strlen(prefix)) == 0;
-}
-
-inline bool contains(const char* text, const char* part) { return text && std::strstr(text, part); }
-
-inline const char* base_name(const char* path) {
-  const char* slash = std::strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
-/// Whether `value` is `word`, apart from case and the white space around it. `word` is in lower case.
-inline bool is_word(const char* value, const char* word) {
-  const char* const spaces = " \t\r\n";
-  value += std::strspn(value, spaces);
-  for (; *word; ++word, ++value) {
-    const bool is_capital = *value >= 'A' && *value <= 'Z';
-    if ((is_capital ? *value - 'A' + 'a' : *value) != *word) return false;
-  }
-  return value[std::strspn(value, spaces)] == '\0';
-}
-
-/// Whether a switch of cuguard's is on: set, and not to one of the usual spellings of "off".
-inline bool is_switched_on(const char* value) {
-  return value && !is_word(value, "") && !is_word(value, "0") && !is_word(value, "no") &&
-         !is_word(value, "off") && !is_word(value, "false");
-}
-
-/// The driver reads its switches as numbers, so "true" and "2" leave them off.
-inline bool is_driver_switch_on(const char* value) { return value && std::strtol(value, nullptr, 10) == 1; }
-
-/// FNV-1a, continued from `hash`.
-inline unsigned long long hashed(const char* text, unsigned long long hash = 14695981039346656037ULL) {
-  for (; text && *text; ++text) hash = (hash ^ static_cast<unsigned char>(*text)) * 1099511628211ULL;
-  return hash;
-}
-
-inline unsigned long long hashed_number(unsigned long long number, unsigned long long hash) {
-  return (hash ^ number) * 1099511628211ULL;
-}
-
-/// Decodes one UTF-8 character and steps past it. For an invalid byte, steps past that and returns -1.
-inline int next_character(const char*& at) {
-  const int lead = static_cast<unsigned char>(*at++);
-  if (lead < 0x80) return lead;
-  if (lead < 0xC2 || lead > 0xF4) return -1;
-  const int more = 1 + (lead >= 0xE0) + (lead >= 0xF0);
-  int value = lead & (0x3F >> more);
-  for (int i = 0; i < more; ++i) {
-    if ((at[i] & 0xC0) != 0x80) return -1;
-    value = value << 6 | (at[i] & 0x3F);
-  }
-  const bool overlong = (more == 2 && value < 0x800) || (more == 3 && value < 0x10000);
-  if (overlong || value > 0x10FFFF || (value >= 0xD800 && value <= 0xDFFF)) return -1;
-  at += more;
-  return value;
-}
-
-/// Characters that command a terminal or reorder a line, rather than show themselves.
-inline bool is_control(int character) {
-  return character < 0x20 || (character >= 0x7F && character <= 0x9F) ||
-         (character >= 0x2028 && character <= 0x202E) || (character >= 0x2066 && character <= 0x2069);
-}
-
-/// `text` as one word of a shell command. What a report would spell out is written as the shell's $'\xNN'.
-inline std::string shell_quoted(const char* text) {
-  std::string word = "'";
-  while (*text) {
-    const char* start = text;
-    const bool spell_out = is_control(next_character(text));
-    for (; start != text; ++start) {
-      const auto byte = static_cast<unsigned char>(*start);
-      append_item(word, "", spell_out ? "'$'\\x%02x''" : byte == '\'' ? "'\\%c'" : "%c", byte);
-    }
-  }
-  return word.append("'");
-}
-
-CUGUARD_DETAIL_END
-
 CUGUARD_DETAIL_BEGIN
 
 /// Whether the text has a <<<...>>> with at most three arguments. A comma of a template counts as a
@@ -3800,7 +3768,7 @@ CUGUARD_DETAIL_END
 // Where a report goes: warnings to the logger, errors to the handler, and both to the log file.
 
 // ---- detail/report/report_storage.hpp ----
-// The members of finding and report that store and look up.
+// The members of finding and report that format their text.
 
 CUGUARD_DETAIL_BEGIN_PUBLIC
 CUGUARD_DETAIL_BEGIN_COLD
@@ -3832,43 +3800,6 @@ CUGUARD_DETAIL_API finding& finding::at(const char* file, int line, const char* 
   location_.line = line;
   location_.expression = detail::printed("%s", expression ? expression : "");
   return *this;
-}
-
-CUGUARD_DETAIL_API finding& finding::status(const char* source, int number, const char* name,
-                                            bool needs_restart) {
-  api_.assign(source);
-  code_ = number;
-  code_name_.assign(name);
-  sticky_ = needs_restart;
-  return *this;
-}
-
-CUGUARD_DETAIL_API bool report::ok() const noexcept {
-  for (const finding& item : findings_) {
-    if (item.severity() == severity::error) return false;
-  }
-  return true;
-}
-
-CUGUARD_DETAIL_API const finding* report::find(const char* id) const noexcept {
-  for (const finding& item : findings_) {
-    if (id && item.id() == id) return &item;
-  }
-  return nullptr;
-}
-
-CUGUARD_DETAIL_API int report::code() const noexcept {
-  for (const finding& item : findings_) {
-    if (item.severity() == severity::error) return item.code();
-  }
-  return 0;
-}
-
-CUGUARD_DETAIL_API finding& report::add(const finding& item) { return findings_.push_back(item); }
-
-CUGUARD_DETAIL_API void report::merge(const report& other) {
-  const std::size_t count = other.findings_.size();  // `other` may be this report
-  for (std::size_t i = 0; i < count; ++i) add(other.findings_[i]);
 }
 
 // Only a variadic function itself can start its arguments, so the three differ in nothing but the severity.
@@ -4041,6 +3972,7 @@ char* resolve_path(const char* path, char* into) __asm__("realpath");
 int terminal_settings(int descriptor, void* into) __asm__("tcgetattr");
 int process_id() __asm__("getpid");
 int host_name(char* into, std::size_t room) __asm__("gethostname");
+int read_clock(int clock, duration* time) __asm__("clock_gettime");
 int sleep_for(const duration* time, duration* left) __asm__("nanosleep");
 int mask_signals(int how, const signal_set* signals, signal_set* before) __asm__("pthread_sigmask");
 int take_signal(const signal_set* signals, void* info, const duration* limit) __asm__("sigtimedwait");
@@ -4401,12 +4333,12 @@ CUGUARD_DETAIL_API void keep_loaded(const void* address) noexcept {
 /// Unless it only `asks`, the hash is then no longer new.
 inline bool is_first_sighting(unsigned long long hash, bool asks = false) {
   const hooks_lock lock;
-  for (const detail_types::sighting* seen = CUGUARD_DETAIL_HOOKS.logged; seen; seen = seen->earlier) {
+  for (const sighting* seen = CUGUARD_DETAIL_HOOKS.logged; seen; seen = seen->earlier) {
     if (seen->hash == hash) return false;
   }
   // Zeroed, so that a fork at any point leaves the child a list that ends.
-  if (void* room = asks ? nullptr : std::calloc(1, sizeof(detail_types::sighting)))
-    CUGUARD_DETAIL_HOOKS.logged = ::new (room) detail_types::sighting{hash, CUGUARD_DETAIL_HOOKS.logged};
+  if (void* room = asks ? nullptr : std::calloc(1, sizeof(sighting)))
+    CUGUARD_DETAIL_HOOKS.logged = ::new (room) sighting{hash, CUGUARD_DETAIL_HOOKS.logged};
   return true;
 }
 
@@ -6301,7 +6233,7 @@ CUGUARD_DETAIL_END
 // ---- detail/facts/status.hpp ----
 // A status, with what the catalogue knows of it.
 
-// ---- detail/catalogue/cuda_codes.hpp ----
+// ---- detail/catalogue/statuses.hpp ----
 
 // ---- detail/catalogue/entry.hpp ----
 
@@ -6337,14 +6269,17 @@ struct catalogue_entry {
   detail::route route = detail::route::catalogue;
 };
 
-/// What is known of a status of one of NVIDIA's libraries from its number alone.
-struct library_entry {
-  api library;
-  int code;
-  const char* name;
-  bool may_hide_runtime_cause;  ///< No memory, no image, no driver or an earlier fault can lie behind it.
-  const char* meaning;
-  const char* fixes;
+/// What is known of a status of any interface from its number alone. A library's rows are written as these.
+struct status_facts {
+  api source = api::runtime;
+  int code = 0;
+  const char* name = "unknown";
+  bool may_hide_cause = false;    ///< No memory, no image, no driver or an earlier fault can lie behind it.
+  const char* meaning = nullptr;  ///< Null for a code that is newer than the catalogue.
+  const char* fixes = "";
+  detail::route route = detail::route::catalogue;
+  const char* category = nullptr;
+  bool sticky = false;
 };
 
 CUGUARD_DETAIL_END
@@ -7097,16 +7032,10 @@ inline const catalogue_entry* find_catalogue_entry(int code, bool driver) {
   return nullptr;
 }
 
-CUGUARD_DETAIL_END
-
-// ---- detail/catalogue/library_statuses.hpp ----
-
-CUGUARD_DETAIL_BEGIN
-
 /// Every status of cuBLAS, cuSPARSE, cuSOLVER, cuFFT, cuRAND, cuDNN, NCCL and NVRTC.
 /// Some names occur twice, for cuDNN 8 and then for cuDNN 9, which renumbered them.
 // clang-format off
-inline constexpr library_entry library_statuses[] = {
+inline constexpr status_facts library_statuses[] = {
 
 // ---- detail/catalogue/linear_algebra_statuses.inc ----
 // The statuses of cuBLAS, cuSPARSE and cuSOLVER.
@@ -7701,7 +7630,7 @@ inline constexpr library_entry library_statuses[] = {
     {api::nccl, 7, "ncclInProgress", false,
      "the NCCL operation is still under way, which is not a failure",
      "on a non-blocking communicator, poll ncclCommGetAsyncError until it stops giving this, before the "
-     "next call"},
+     "next call", route::pending},
     {api::nccl, 8, "ncclTimeout", false,
      "an NCCL operation reached its time limit",
      "look for a rank that died, hangs, or issues its collectives in another order; NCCL_DEBUG=INFO on "
@@ -7779,9 +7708,9 @@ inline constexpr library_entry library_statuses[] = {
 // clang-format on
 
 /// Null if the library has no such status, and for the runtime and the driver, which have their own table.
-inline const library_entry* find_library_entry(api library, int code) {
-  for (const library_entry& entry : library_statuses) {
-    if (entry.library == library && entry.code == code) return &entry;
+inline const status_facts* find_library_entry(api library, int code) {
+  for (const status_facts& entry : library_statuses) {
+    if (entry.source == library && entry.code == code) return &entry;
   }
   return nullptr;
 }
@@ -7789,18 +7718,6 @@ inline const library_entry* find_library_entry(api library, int code) {
 CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_BEGIN
-
-struct status_facts {
-  api source = api::runtime;
-  int code = 0;
-  const char* name = "unknown";
-  const char* category = nullptr;
-  const char* meaning = nullptr;  ///< null for a code that is newer than the catalogue
-  const char* fixes = "";
-  bool sticky = false;
-  bool may_hide_cause = false;  ///< a failure of the runtime can lie behind this status of a library
-  detail::route route = detail::route::catalogue;
-};
 
 inline bool is_cuda(api source) { return source == api::runtime || source == api::driver; }
 
@@ -7811,22 +7728,18 @@ inline status_facts look_up_cuda(int code, api source = api::runtime) {
   const catalogue_entry* entry = find_catalogue_entry(code, driver);
   if (!entry) return {source, code};
   const char* name = driver ? entry->driver_name : entry->runtime_name;
-  return {source,       code,          name,  entry->category, entry->meaning,
-          entry->fixes, entry->sticky, false, entry->route};
+  return {source,          code,         name, false, entry->meaning, entry->fixes, entry->route,
+          entry->category, entry->sticky};
 }
 
 inline status_facts look_up(api source, int code) {
   if (is_cuda(source)) return look_up_cuda(code, source);
-  const library_entry* entry = find_library_entry(source, code);
-  if (!entry) return {source, code};
-  return {source,         code,         entry->name, nullptr,
-          entry->meaning, entry->fixes, false,       entry->may_hide_runtime_cause};
+  const status_facts* entry = find_library_entry(source, code);
+  return entry ? *entry : status_facts{source, code};
 }
 
 /// cudaErrorNotReady and ncclInProgress: the work is under way.
-inline bool is_pending(const status_facts& status) {
-  return status.route == route::pending || (status.source == api::nccl && status.code == nccl_in_progress);
-}
+inline bool is_pending(const status_facts& status) { return status.route == route::pending; }
 
 /// Whether a launch that CUDA refuses can give this status, other than for a lack of memory.
 inline bool can_refuse_launch(const status_facts& status) {
@@ -8081,8 +7994,7 @@ inline finding& catalogue_finding(const status_facts& status, report& out) {
         .hint("or the value is no status at all, such as an uninitialised variable");
   }
   const char* id = status.route == route::capture ? ids::error_capture : ids::error_other;
-  finding& item = status.sticky ? out.error(ids::error_async_fault, "%s", status.meaning)
-                                : out.error(id, "%s", status.meaning);
+  finding& item = out.error(status.sticky ? ids::error_async_fault : id, "%s", status.meaning);
   if (status.sticky)
     item.fact("effect", "CUDA is unusable in this process from here on, so the process must restart");
   return add_status(item, status);
@@ -11359,20 +11271,12 @@ inline std::string factor_text(double factor) {
   return printed("%.*g", distance > 1e-2 ? 4 : 4 - static_cast<int>(std::log10(distance)), factor);
 }
 
-inline std::string shape_text(const dimensions& shape) {
-  std::string text;
-  for (std::size_t axis = 0; axis < shape.rank; ++axis) append_item(text, ", ", "%lld", shape.sizes[axis]);
-  return printed("[%s]", text.c_str());
-}
-
 inline std::string place_text(const dimensions& shape, const wrong_number& number) {
-  if (shape.rank < 2) return printed("[%zu]%s", number.element, number.field);
-  dimensions place = shape;
+  std::string inner;
   auto rest = static_cast<long long>(number.element);
-  for (std::size_t axis = shape.rank; axis-- > 0; rest /= shape.sizes[axis]) {
-    place.sizes[axis] = rest % shape.sizes[axis];
-  }
-  return shape_text(place).append(number.field);
+  for (std::size_t axis = shape.rank; axis-- > 1; rest /= shape.sizes[axis])
+    inner = printed(", %lld%s", rest % shape.sizes[axis], inner.c_str());
+  return printed("[%lld%s]%s", rest, inner.c_str(), number.field);
 }
 
 inline std::string counted(std::size_t count, const char* noun) {
@@ -11409,72 +11313,23 @@ CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_BEGIN
 
-inline void refuse_request(const check_subject& subject, const request_flaw& flaw, report& out) {
-  const std::string text = *subject.buffer ? output_text(subject) : subject_text(subject);
-  const char* what = text.c_str();
-  const char* const id = ids::input_invalid;
-  switch (flaw.reason) {
-    case refusal::none:
-      break;
-    case refusal::no_elements:
-      out.error(id, "%s has no elements, so it could never fail", what)
-          .hint("give it at least one expected value");
-      break;
-    case refusal::bad_tolerance:
-      out.error(id, "a tolerance of %s is negative, infinite or NaN", what)
-          .hint("use 0 for an exact comparison, or leave it out for the default");
-      break;
-    case refusal::bad_shape:
-      out.error(id, "the shape of %s has a size that is negative, or too large for any memory", what)
-          .hint("look for a subtraction that went below zero");
-      break;
-    case refusal::wrong_shape:
-      out.error(id, "%s has %zu elements, but its shape has %zu", what, flaw.count, flaw.given)
-          .hint("give sizes whose product is the number of elements");
-      break;
-    case refusal::bad_pitch:
-      if (flaw.count == 0) {
-        out.error(id, "%s has a pitch, but no rows", what).hint("give it a shape: {rows, columns}");
-      } else {
-        out.error(id, "the pitch of %s is less than its %zu columns, or too large for any memory", what,
-                  flaw.count)
-            .hint("give the distance from one row to the next, in elements");
-      }
-      break;
-    case refusal::bad_stress:
-      out.error(id, "%s needs a timeout above 0 seconds, and at least 1 repeat", what)
-          .hint("leave them out for the defaults");
-      break;
-    case refusal::wrong_length:
-      out.error(id, "the result has %zu elements, but %zu are expected", flaw.given, flaw.count)
-          .hint("compare ranges of the same length");
-      break;
-    case refusal::wrong_initial:
-      out.error(id, "%s has %zu elements, but %zu initial values", what, flaw.count, flaw.given)
-          .hint("give one initial value for each number in the output, or a single one for all");
-      break;
-    case refusal::nan_for_integer:
-      out.error(id, "%s holds integers, so it cannot start as NaN", what)
-          .hint("give an integer as its initial value");
-      break;
-    case refusal::null_pointer:
-      out.error(id, "%s was given a null pointer for %zu elements", what, flaw.count)
-          .hint("check the allocation that it came from");
-      break;
-    case refusal::expects_nan:
-      out.error(id, "%s expects NaN at index %zu, which no result can equal", what, flaw.given)
-          .hint("check the CPU reference, and choose inputs that it is defined for")
-          .hint("if NaN is the right result, set canary_options::equal_nan");
-      break;
-    case refusal::passes_idle:
-      out.error(id, "%s would pass if nothing ran: its initial contents match the expectation", what)
-          .hint("choose inputs that change the output");
-      break;
-    case refusal::reference_overrun:
-      out.error(id, "the CPU reference wrote outside %s", what)
-          .hint("check the buffer's size, and the order of the arguments");
-      break;
-  }
+/// Why a canary or a test is not run at all.
+inline report refusal(const std::string& flaw, const char* fix) {
+  report out;
+  out.error(ids::input_invalid, "%s", flaw.c_str()).hint("%s", fix);
+  return out;
+}
+
+/// What a refusal calls its subject.
+inline std::string refused_text(const check_subject& subject) {
+  return *subject.buffer ? output_text(subject) : subject_text(subject);
+}
+
+inline report refusal_of_nan(const std::string& what, std::size_t index) {
+  report out = refusal(printed("%s expects NaN at index %zu, which no result can equal", what.c_str(), index),
+                       "check the CPU reference, and choose inputs that it is defined for");
+  out.findings()[0].hint("if NaN is the right result, set canary_options::equal_nan");
+  return out;
 }
 
 /// A check that could not run is never a pass. Its cause is in `out` already.
@@ -11570,10 +11425,7 @@ inline void check_passed(const check_subject& subject, const passed_outputs& pas
       .hint("choose inputs that change it, such as a learning rate that is large enough for its type");
 }
 
-inline void broken_copy(copy_direction direction, const device_facts& device, report& out) {
-  const char* way = direction == copy_direction::to_device ? "host to device"
-                    : direction == copy_direction::to_host ? "device to host"
-                                                           : "device to device";
+inline void broken_copy(const char* way, const device_facts& device, report& out) {
   finding& item =
       out.error(ids::canary_transfer, "a copy (%s) reports success, but its data does not arrive", way);
   add_device(item.fact("direction", "%s", way), device)
@@ -11739,8 +11591,7 @@ class workspace : uncopyable {
     download(returned);
     byte_buffer marked(size_);
     std::memset(marked.at(0), marker_byte, size_);
-    if (ok())
-      broken_copy(returned == marked ? copy_direction::to_device : copy_direction::to_host, device, out);
+    if (ok()) broken_copy(returned == marked ? "host to device" : "device to host", device, out);
     return false;
   }
 
@@ -11821,16 +11672,11 @@ CUGUARD_DETAIL_END
 // ---- detail/kernel_test/output_verdicts.hpp ----
 // The verdicts on the outputs of a canary, a kernel test or a comparison.
 
-// ---- detail/compare/patterns.hpp ----
-// Looks for the pattern in a wrong output. A pattern is a claim about every element, so each search ends at
-// the first one that contradicts it.
+// ---- detail/compare/error_map.hpp ----
+// Draws where the errors of a matrix lie. Dimensions before the last count as rows.
 
-// ---- detail/compare/comparison.hpp ----
-// The verdict on the numbers of one output, in time that is linear in their count.
-
-// ---- detail/compare/systematic.hpp ----
-// Rounding errors fall on either side. These find the errors that do not, which fail an output although each
-// of them is within the default tolerance.
+// ---- detail/compare/tally.hpp ----
+// Counts the wrong numbers of an output, and keeps those that a report shows.
 
 // ---- detail/compare/screening.hpp ----
 // Passes over the plainly right numbers of an output, a batch at a time. Nearly all of a comparison's time is
@@ -12020,156 +11866,6 @@ CUGUARD_DETAIL_END_HOT
 
 CUGUARD_DETAIL_BEGIN_HOT
 
-constexpr std::size_t least_evidence_of_bias = 32;
-
-/// Counts distinct values, up to `Most`. Equal inputs round alike, so repeats are no further evidence.
-template <std::size_t Most>
-class distinct_values {
- public:
-  /// False for a repeat.
-  bool add(number_bits value) {
-    for (std::size_t i = 0; i < count_; ++i) {
-      if (values_[i] == value) return false;
-    }
-    if (count_ < Most) values_[count_++] = value;
-    return true;
-  }
-  bool is_full() const { return count_ == Most; }
-
- private:
-  number_bits values_[Most] = {};
-  std::size_t count_ = 0;
-};
-
-inline bool should_change(const number_array& numbers, std::size_t index) {
-  const number_bits before = numbers.bits(numbers.before, index);
-  const number_bits expected = numbers.bits(numbers.expected, index);
-  return steps_between(numbers.type, before, expected) != 0 &&
-         !(is_nan(numbers.type, before) && is_nan(numbers.type, expected));
-}
-
-/// An update of 1 ULP may round either way, but not for a longer stretch than the rest of the inout makes
-/// likely. A change that is both slight and far below the typical one is no update, but the reference's
-/// noise.
-inline bool has_stretch_left_alone(const number_array& numbers, const applied_tolerance& limits) {
-  double updates = 0, left_alone = 0, stretch = 0, longest = 0;
-  number_bits previous = 0;
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    const number_bits before = numbers.bits(numbers.before, i);
-    const number_bits expected = numbers.bits(numbers.expected, i);
-    if (before == expected || before == previous) continue;
-    if (steps_between(numbers.type, before, expected) <= 4 &&
-        16 * error_between(numbers.type, before, expected) < limits.typical_change) {
-      continue;
-    }
-    previous = before;
-    const bool is_left = numbers.bits(numbers.actual, i) == before;
-    ++updates;
-    left_alone += is_left;
-    stretch = is_left ? stretch + 1 : 0;
-    longest = greater_of(longest, stretch);
-  }
-  const double rate = (left_alone - longest + 1) / (updates - longest + 2);
-  return longest >= 3 && updates * std::pow(rate, longest) < 1e-5;
-}
-
-/// Of the results that only the two scales excuse, and by far: 32 neighbours, or 256 anywhere, that all err
-/// the same way. Where the sensitivities rule out cancellation, any 32 neighbours will do, unless they are a
-/// fading tail.
-inline bool small_values_are_wrong(const number_array& numbers, const applied_tolerance& limits) {
-  enum : unsigned { high = 1, low = 2, large = 4, small = 8 };
-  unsigned shared_ways = high | low | large | small;
-  distinct_values<256> seen;
-  std::size_t stretch = 0, longest = 0, turns = 0, next = 0;
-  double previous = 0;
-  bool was_rising = false;
-  applied_tolerance by_far = without_scales(limits);
-  by_far.relative *= 8;
-  wrong_numbers excused(numbers, by_far, 0, numbers.size());
-  for (std::size_t index = 0; (shared_ways != 0 || numbers.has_inputs) && excused.find_next(index);) {
-    const double expected = numbers.value(numbers.expected, index);
-    const bool is_high = numbers.value(numbers.actual, index) > expected;
-    shared_ways &= (is_high ? high : low) | (is_high == (expected > 0) ? large : small);
-    while (next < index && numbers.value(numbers.expected, next) == 0) ++next;  // a zero ends no stretch
-    if (next != index) stretch = turns = 0;
-    next = index + 1;
-    if (expected == previous) continue;
-    if (shared_ways != 0 && !seen.is_full()) seen.add(bits_of(expected));
-    turns += (std::fabs(expected) > std::fabs(previous)) != was_rising;
-    was_rising = std::fabs(expected) > std::fabs(previous);
-    previous = expected;
-    if (++stretch > longest) longest = stretch;
-    if (numbers.has_inputs && stretch >= least_evidence_of_bias && 2 * turns > stretch) return true;
-  }
-  return shared_ways != 0 && (longest >= least_evidence_of_bias || seen.is_full());
-}
-
-/// The error in one result that may have the same sign throughout: from ties, which fall to one side, and
-/// from the rounding of a constant or of a value that a whole row shares.
-inline double allowed_bias(const number_array& numbers, const applied_tolerance& limits, std::size_t index,
-                           bool of_change) {
-  const arithmetic_limits arithmetic = limits_of(limits.arithmetic);
-  const double expected = numbers.value(numbers.expected, index);
-  const double size = std::fabs(expected);
-  double share = size;
-  if (numbers.is_inout()) {
-    // An optimizer's constants, such as 1 - beta^step, lose a digit.
-    const double of_update = 10 * std::fabs(expected - numbers.value(numbers.before, index));
-    share = of_change ? of_update : lesser_of(size, of_update);
-  }
-  const double amplified = greater_of(sensitivity_at(numbers, index) - 4 * size, 0);
-  return ulp_at(numbers.type, expected) / 10 + limits.absolute +
-         arithmetic.factor * (share + amplified / 100) +
-         (numbers.is_inout() ? arithmetic.roundoff * size : 0);
-}
-
-/// The factor between the results and the expected values, or between their changes; 1 unless it is more than
-/// rounding explains, and six times its standard error. Each result is weighted by its tolerance, so that no
-/// large one decides alone. Neighbours share errors, so the standard error comes from 32 parts of the output.
-inline double fitted_factor(const number_array& numbers, const applied_tolerance& limits, bool of_change) {
-  constexpr std::size_t parts = least_evidence_of_bias;
-  const index_sample sample(numbers.size(), 8192);
-  if (sample.size() < parts / 2) return 1;
-  double products[parts] = {}, squares[parts] = {};
-  double all_products = 0, all_squares = 0, excused = 0, squared_errors = 0;
-  distinct_values<8> erring;
-  for (std::size_t i = 0; i < sample.size(); ++i) {
-    const std::size_t index = sample[i];
-    const double expected = numbers.value(numbers.expected, index);
-    const double allowed = allowed_at(numbers, limits, index);
-    const double error = (numbers.value(numbers.actual, index) - expected) / allowed;
-    const double basis = (expected - (of_change ? numbers.value(numbers.before, index) : 0)) / allowed;
-    const double bias = allowed_bias(numbers, limits, index, of_change) / allowed;
-    if (!is_finite(double_type(), bits_of(error + basis + bias))) continue;
-    const bool is_mask = error == 0 && index > 0 && numbers.value(numbers.expected, index - 1) == expected;
-    if (is_mask && !numbers.is_inout()) continue;
-    // Where the inputs' rounding can move a value by half its size, it is itself noise.
-    if (!of_change && 2 * limits.relative * sensitivity_at(numbers, index) > std::fabs(expected)) continue;
-    if (error != 0) erring.add(bits_of(expected));
-    products[i * parts / sample.size()] += error * basis;
-    squares[i * parts / sample.size()] += basis * basis;
-    all_products += error * basis;
-    all_squares += basis * basis;
-    squared_errors += error * error;
-    excused += bias * std::fabs(basis);
-  }
-  if (!erring.is_full() || std::fabs(all_products) <= excused) return 1;
-  const double slope = all_products / all_squares;
-  // Noise in both changes, as from stochastic rounding, draws the slope towards -1 by itself.
-  if (of_change && slope < 0 && slope > -1.5 && squared_errors > 1.25 * -all_products) return 1;
-  double scatter = 0;
-  for (std::size_t part = 0; part < parts; ++part)
-    scatter += std::pow(products[part] - slope * squares[part], 2);
-  return all_products * all_products > 36 * scatter ? 1 + slope : 1;
-}
-
-CUGUARD_DETAIL_END_HOT
-
-// ---- detail/compare/tally.hpp ----
-// Counts the wrong numbers of an output, and keeps those that a report shows.
-
-CUGUARD_DETAIL_BEGIN_HOT
-
 /// Where the old contents are unknown, only what a memset leaves can be taken for them: equal bytes, which
 /// the last number holds too.
 inline bool looks_unwritten(const number_array& numbers, std::size_t index) {
@@ -12329,6 +12025,218 @@ using tally_reader = void (*)(const number_array& numbers, mismatch_tally& tally
 
 inline void tally_each(const number_array& numbers, mismatch_tally& tally) {
   for (std::size_t start = 0; start < numbers.size(); start += batch_size) tally.add_batch(numbers, start);
+}
+
+CUGUARD_DETAIL_END_HOT
+
+CUGUARD_DETAIL_BEGIN_HOT
+
+struct tile_count {
+  std::size_t wrong;
+  std::size_t unwritten;
+};
+using tile_counts = tile_count[error_map::max_rows][error_map::max_columns];
+
+inline void count_by_tile(const number_array& numbers, const comparison_facts& facts, std::size_t columns,
+                          tile_counts& counts) {
+  wrong_numbers wrong(numbers, facts.tolerance, facts.first.element * numbers.lanes,
+                      (facts.last.element + 1) * numbers.lanes);
+  for (std::size_t index = 0, counted = numbers.elements; wrong.find_next(index);) {
+    const std::size_t element = index / numbers.lanes;
+    if (element == counted) continue;
+    counted = element;
+    tile_count& tile =
+        counts[element / columns / facts.map.tile_rows][element % columns / facts.map.tile_columns];
+    ++tile.wrong;
+    tile.unwritten += looks_unwritten(numbers, index);
+  }
+}
+
+/// The last tile along an axis may be cut short.
+inline std::size_t tile_extent(std::size_t index, std::size_t tile, std::size_t whole) {
+  return (index + 1) * tile <= whole ? tile : whole - index * tile;
+}
+
+inline void draw_map(const number_array& numbers, comparison_facts& facts) {
+  const dimensions& shape = numbers.shape;
+  if (facts.wrong == 0 || shape.rank < 2 || facts.untouched || facts.all_zero) return;
+  const auto columns = static_cast<std::size_t>(shape.sizes[shape.rank - 1]);
+  const std::size_t rows = numbers.elements / columns;
+  if (rows < 2 || columns < 2 || facts.pattern.kind == pattern_kind::accumulated) return;
+  error_map& map = facts.map;
+  // Tiles of a power of two line up with blocks and warps.
+  while (map.tile_rows * error_map::max_rows < rows) map.tile_rows *= 2;
+  while (map.tile_columns * error_map::max_columns < columns) map.tile_columns *= 2;
+  map.rows = (rows + map.tile_rows - 1) / map.tile_rows;
+  tile_counts counts = {};
+  count_by_tile(numbers, facts, columns, counts);
+  for (std::size_t row = 0; row < map.rows; ++row) {
+    for (std::size_t column = 0; column * map.tile_columns < columns; ++column) {
+      const std::size_t size =
+          tile_extent(row, map.tile_rows, rows) * tile_extent(column, map.tile_columns, columns);
+      const tile_count& tile = counts[row][column];
+      const bool unwritten = tile.unwritten == tile.wrong && facts.knows_old_contents;
+      map.cells[row][column] = tile.wrong == 0 ? '.' : unwritten ? '_' : tile.wrong == size ? 'X' : 'x';
+    }
+  }
+}
+
+CUGUARD_DETAIL_END_HOT
+
+// ---- detail/compare/patterns.hpp ----
+// Looks for the pattern in a wrong output. A pattern is a claim about every element, so each search ends at
+// the first one that contradicts it.
+
+// ---- detail/compare/comparison.hpp ----
+// The verdict on the numbers of one output, in time that is linear in their count.
+
+// ---- detail/compare/systematic.hpp ----
+// Rounding errors fall on either side. These find the errors that do not, which fail an output although each
+// of them is within the default tolerance.
+
+CUGUARD_DETAIL_BEGIN_HOT
+
+constexpr std::size_t least_evidence_of_bias = 32;
+
+/// Counts distinct values, up to `Most`. Equal inputs round alike, so repeats are no further evidence.
+template <std::size_t Most>
+class distinct_values {
+ public:
+  /// False for a repeat.
+  bool add(number_bits value) {
+    for (std::size_t i = 0; i < count_; ++i) {
+      if (values_[i] == value) return false;
+    }
+    if (count_ < Most) values_[count_++] = value;
+    return true;
+  }
+  bool is_full() const { return count_ == Most; }
+
+ private:
+  number_bits values_[Most] = {};
+  std::size_t count_ = 0;
+};
+
+inline bool should_change(const number_array& numbers, std::size_t index) {
+  const number_bits before = numbers.bits(numbers.before, index);
+  const number_bits expected = numbers.bits(numbers.expected, index);
+  return steps_between(numbers.type, before, expected) != 0 &&
+         !(is_nan(numbers.type, before) && is_nan(numbers.type, expected));
+}
+
+/// An update of 1 ULP may round either way, but not for a longer stretch than the rest of the inout makes
+/// likely. A change that is both slight and far below the typical one is no update, but the reference's
+/// noise.
+inline bool has_stretch_left_alone(const number_array& numbers, const applied_tolerance& limits) {
+  double updates = 0, left_alone = 0, stretch = 0, longest = 0;
+  number_bits previous = 0;
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const number_bits before = numbers.bits(numbers.before, i);
+    const number_bits expected = numbers.bits(numbers.expected, i);
+    if (before == expected || before == previous) continue;
+    if (steps_between(numbers.type, before, expected) <= 4 &&
+        16 * error_between(numbers.type, before, expected) < limits.typical_change) {
+      continue;
+    }
+    previous = before;
+    const bool is_left = numbers.bits(numbers.actual, i) == before;
+    ++updates;
+    left_alone += is_left;
+    stretch = is_left ? stretch + 1 : 0;
+    longest = greater_of(longest, stretch);
+  }
+  const double rate = (left_alone - longest + 1) / (updates - longest + 2);
+  return longest >= 3 && updates * std::pow(rate, longest) < 1e-5;
+}
+
+/// Of the results that only the two scales excuse, and by far: 32 neighbours, or 256 anywhere, that all err
+/// the same way. Where the sensitivities rule out cancellation, any 32 neighbours will do, unless they are a
+/// fading tail.
+inline bool small_values_are_wrong(const number_array& numbers, const applied_tolerance& limits) {
+  enum : unsigned { high = 1, low = 2, large = 4, small = 8 };
+  unsigned shared_ways = high | low | large | small;
+  distinct_values<256> seen;
+  std::size_t stretch = 0, longest = 0, turns = 0, next = 0;
+  double previous = 0;
+  bool was_rising = false;
+  applied_tolerance by_far = without_scales(limits);
+  by_far.relative *= 8;
+  wrong_numbers excused(numbers, by_far, 0, numbers.size());
+  for (std::size_t index = 0; (shared_ways != 0 || numbers.has_inputs) && excused.find_next(index);) {
+    const double expected = numbers.value(numbers.expected, index);
+    const bool is_high = numbers.value(numbers.actual, index) > expected;
+    shared_ways &= (is_high ? high : low) | (is_high == (expected > 0) ? large : small);
+    while (next < index && numbers.value(numbers.expected, next) == 0) ++next;  // a zero ends no stretch
+    if (next != index) stretch = turns = 0;
+    next = index + 1;
+    if (expected == previous) continue;
+    if (shared_ways != 0 && !seen.is_full()) seen.add(bits_of(expected));
+    turns += (std::fabs(expected) > std::fabs(previous)) != was_rising;
+    was_rising = std::fabs(expected) > std::fabs(previous);
+    previous = expected;
+    if (++stretch > longest) longest = stretch;
+    if (numbers.has_inputs && stretch >= least_evidence_of_bias && 2 * turns > stretch) return true;
+  }
+  return shared_ways != 0 && (longest >= least_evidence_of_bias || seen.is_full());
+}
+
+/// The error in one result that may have the same sign throughout: from ties, which fall to one side, and
+/// from the rounding of a constant or of a value that a whole row shares.
+inline double allowed_bias(const number_array& numbers, const applied_tolerance& limits, std::size_t index,
+                           bool of_change) {
+  const arithmetic_limits arithmetic = limits_of(limits.arithmetic);
+  const double expected = numbers.value(numbers.expected, index);
+  const double size = std::fabs(expected);
+  double share = size;
+  if (numbers.is_inout()) {
+    // An optimizer's constants, such as 1 - beta^step, lose a digit.
+    const double of_update = 10 * std::fabs(expected - numbers.value(numbers.before, index));
+    share = of_change ? of_update : lesser_of(size, of_update);
+  }
+  const double amplified = greater_of(sensitivity_at(numbers, index) - 4 * size, 0);
+  return ulp_at(numbers.type, expected) / 10 + limits.absolute +
+         arithmetic.factor * (share + amplified / 100) +
+         (numbers.is_inout() ? arithmetic.roundoff * size : 0);
+}
+
+/// The factor between the results and the expected values, or between their changes; 1 unless it is more than
+/// rounding explains, and six times its standard error. Each result is weighted by its tolerance, so that no
+/// large one decides alone. Neighbours share errors, so the standard error comes from 32 parts of the output.
+inline double fitted_factor(const number_array& numbers, const applied_tolerance& limits, bool of_change) {
+  constexpr std::size_t parts = least_evidence_of_bias;
+  const index_sample sample(numbers.size(), 8192);
+  if (sample.size() < parts / 2) return 1;
+  double products[parts] = {}, squares[parts] = {};
+  double all_products = 0, all_squares = 0, excused = 0, squared_errors = 0;
+  distinct_values<8> erring;
+  for (std::size_t i = 0; i < sample.size(); ++i) {
+    const std::size_t index = sample[i];
+    const double expected = numbers.value(numbers.expected, index);
+    const double allowed = allowed_at(numbers, limits, index);
+    const double error = (numbers.value(numbers.actual, index) - expected) / allowed;
+    const double basis = (expected - (of_change ? numbers.value(numbers.before, index) : 0)) / allowed;
+    const double bias = allowed_bias(numbers, limits, index, of_change) / allowed;
+    if (!is_finite(double_type(), bits_of(error + basis + bias))) continue;
+    const bool is_mask = error == 0 && index > 0 && numbers.value(numbers.expected, index - 1) == expected;
+    if (is_mask && !numbers.is_inout()) continue;
+    // Where the inputs' rounding can move a value by half its size, it is itself noise.
+    if (!of_change && 2 * limits.relative * sensitivity_at(numbers, index) > std::fabs(expected)) continue;
+    if (error != 0) erring.add(bits_of(expected));
+    products[i * parts / sample.size()] += error * basis;
+    squares[i * parts / sample.size()] += basis * basis;
+    all_products += error * basis;
+    all_squares += basis * basis;
+    squared_errors += error * error;
+    excused += bias * std::fabs(basis);
+  }
+  if (!erring.is_full() || std::fabs(all_products) <= excused) return 1;
+  const double slope = all_products / all_squares;
+  // Noise in both changes, as from stochastic rounding, draws the slope towards -1 by itself.
+  if (of_change && slope < 0 && slope > -1.5 && squared_errors > 1.25 * -all_products) return 1;
+  double scatter = 0;
+  for (std::size_t part = 0; part < parts; ++part)
+    scatter += std::pow(products[part] - slope * squares[part], 2);
+  return all_products * all_products > 36 * scatter ? 1 + slope : 1;
 }
 
 CUGUARD_DETAIL_END_HOT
@@ -13013,7 +12921,7 @@ inline rounding_facts liken_to_rounding(const number_array& numbers, const compa
 CUGUARD_DETAIL_END
 
 // ---- detail/rules/canary_mismatch.hpp ----
-// The findings on an output: wrong values, and writes outside it.
+// The findings on a buffer: wrong values, writes outside it, and changes to an input.
 
 // ---- detail/rules/canary_patterns.hpp ----
 // What a pattern in a wrong output means. The evidence states the pattern; the hints are its usual causes.
@@ -13480,13 +13388,12 @@ inline void add_general_hints(const check_subject& subject, const comparison_fac
   }
 }
 
-/// `cause_is_known` says that a failed call or launch is reported beside this. Returns the finding, if any.
-inline finding* judge_output(const check_subject& subject, const comparison_facts& facts,
-                             const device_facts& device, bool cause_is_known, report& out) {
-  if (facts.wrong == 0) return nullptr;
+/// `cause_is_known` says that a failed call or launch is reported beside this.
+inline void judge_output(const check_subject& subject, const comparison_facts& facts,
+                         const device_facts& device, bool cause_is_known, report& out) {
+  if (facts.wrong == 0) return;
   finding& item = wrong_values(subject, facts, device, out);
   if (!cause_is_known) add_general_hints(subject, facts, item);
-  return &item;
 }
 
 inline finding& overrun(const check_subject& subject, std::size_t bytes, const stray_writes& writes,
@@ -13507,6 +13414,26 @@ inline void judge_guard_bands(const check_subject& subject, std::size_t bytes, c
                 ? "the write is in the padding after a row: step from row to row by the pitch, and stop at "
                   "the row's end"
                 : "check the kernel's bounds test (i < n), and that the buffer has the size it expects");
+}
+
+inline void judge_input(const check_subject& subject, std::size_t element_size, const dimensions& shape,
+                        const byte_buffer& before, const byte_buffer& after, const device_facts& device,
+                        report& out) {
+  if (before == after) return;
+  std::size_t changed = 0;
+  wrong_number first;
+  for (std::size_t at = 0; at < before.size(); ++at) {
+    if (*before.at(at) != *after.at(at) && changed++ == 0) first.element = at / element_size;
+  }
+  finding& item = out.error(ids::canary_input_changed, "%s changed its input \"%s\"",
+                            subject_text(subject).c_str(), subject.buffer);
+  add_subject(item, subject)
+      .fact("index", "%zu", first.element)
+      .fact("changed", "%s, from element %s on", counted(changed, "byte").c_str(),
+            place_text(shape, first).c_str());
+  add_device(item, device)
+      .hint("look for swapped pointers, or an input that is used as scratch space")
+      .hint("if the kernel is meant to work in place, pass the buffer as cuguard::inout");
 }
 
 CUGUARD_DETAIL_END
@@ -14045,7 +13972,7 @@ class output_verdicts {
   void examine(const buffer_request& buffer, number_array numbers, reference_probe* reference,
                tally_reader read, comparison_facts& facts) const {
     find_pattern(numbers, facts);
-    if (request_->draw_map) request_->draw_map(numbers, facts);
+    if (request_->subject.kind != check_kind::canary) draw_map(numbers, facts);
     numbers.has_inputs = numbers.sensitivities != nullptr;
     rounding_facts& rounding = facts.rounding = liken_to_rounding(numbers, facts, read);
     if (reference && numbers.sensitivities && may_be_finer(rounding)) {
@@ -14073,7 +14000,7 @@ class output_verdicts {
 CUGUARD_DETAIL_END
 
 // ---- detail/kernel_test/request_checks.hpp ----
-// Finds what is wrong with a request before anything runs.
+// Finds what is wrong with a request before anything runs. Each check returns a refusal, or an empty report.
 
 CUGUARD_DETAIL_BEGIN
 
@@ -14094,30 +14021,37 @@ inline bool count_elements(const dimensions& shape, std::size_t element_size, st
   return bytes <= most_bytes;
 }
 
-inline request_flaw check_initial(const buffer_request& buffer) {
-  const initial_numbers& initial = option_reader::read(buffer.options->initial);
+inline report check_initial(const buffer_request& buffer, const char* what) {
+  const initial_numbers& initial = carried::by(buffer.options->initial);
   const std::size_t numbers = buffer.count * buffer.layout.fields.size();
   if (initial.type.size == 0) return {};
   if (!initial.repeats && initial.bits.size() != numbers) {
-    return {refusal::wrong_initial, initial.bits.size(), buffer.count};
+    return refusal(
+        printed("%s has %zu elements, but %zu initial values", what, buffer.count, initial.bits.size()),
+        "give one initial value for each number in the output, or a single one for all");
   }
   for (std::size_t i = 0; i < initial.bits.size(); ++i) {
     const number_type target = buffer.layout.fields[i % buffer.layout.fields.size()].type;
-    if (is_nan(initial.type, initial.bits[i]) && !is_float(target)) return {refusal::nan_for_integer};
+    if (is_nan(initial.type, initial.bits[i]) && !is_float(target))
+      return refusal(printed("%s holds integers, so it cannot start as NaN", what),
+                     "give an integer as its initial value");
   }
   return {};
 }
 
 /// An input may come packed, or with its padding.
-inline request_flaw check_pitch(buffer_request& buffer, std::size_t shaped) {
+inline report check_pitch(buffer_request& buffer, std::size_t shaped, const char* what) {
   const dimensions& shape = buffer.shape;
-  if (shape.rank < 2) return {refusal::bad_pitch};
+  if (shape.rank < 2)
+    return refusal(printed("%s has a pitch, but no rows", what), "give it a shape: {rows, columns}");
   dimensions padded = shape;
   padded.sizes[shape.rank - 1] = buffer.pitch;
   std::size_t with_padding = 0;
   buffer.columns = buffer.contents_pitch = static_cast<std::size_t>(shape.sizes[shape.rank - 1]);
   if (buffer.pitch < shape.sizes[shape.rank - 1] || !count_elements(padded, buffer.layout.size, with_padding))
-    return {refusal::bad_pitch, 0, buffer.columns};
+    return refusal(printed("the pitch of %s is less than its %zu columns, or too large for any memory", what,
+                           buffer.columns),
+                   "give the distance from one row to the next, in elements");
   const auto pitch = static_cast<std::size_t>(buffer.pitch);
   buffer.rows = pitch == 0 ? 0 : with_padding / pitch;
   if (buffer.count != shaped && buffer.count <= with_padding &&
@@ -14129,25 +14063,30 @@ inline request_flaw check_pitch(buffer_request& buffer, std::size_t shaped) {
 }
 
 /// Also settles the buffer's shape, count and rows.
-inline request_flaw check_buffer(buffer_request& buffer) {
+inline report check_buffer(buffer_request& buffer, const char* what) {
   const canary_options* options = buffer.options;
   if (buffer.shape.rank == 0 && options && !buffer.is_sized_by_shape)
-    buffer.shape = option_reader::read(options->shape);
+    buffer.shape = carried::by(options->shape);
   std::size_t shaped = 0;
-  if (!count_elements(buffer.shape, buffer.layout.size, shaped)) return {refusal::bad_shape};
+  if (!count_elements(buffer.shape, buffer.layout.size, shaped))
+    return refusal(printed("the shape of %s has a size that is negative, or too large for any memory", what),
+                   "look for a subtraction that went below zero");
   if (buffer.is_sized_by_shape) buffer.count = shaped;
   buffer.columns = buffer.contents_pitch = buffer.count;
   if (!buffer.has_pitch) {
     buffer.pitch = static_cast<long long>(buffer.count);
-  } else if (const request_flaw flaw = check_pitch(buffer, shaped); flaw.reason != refusal::none) {
-    return flaw;
+  } else if (report refused = check_pitch(buffer, shaped, what); !refused.empty()) {
+    return refused;
   }
-  if (buffer.shape.rank > 0 && shaped != buffer.count) return {refusal::wrong_shape, shaped, buffer.count};
+  if (buffer.shape.rank > 0 && shaped != buffer.count)
+    return refusal(printed("%s has %zu elements, but its shape has %zu", what, buffer.count, shaped),
+                   "give sizes whose product is the number of elements");
   if (!options) return {};
   if (!is_sound(options->absolute) || !is_sound(options->relative) || !is_sound(options->ulps)) {
-    return {refusal::bad_tolerance};
+    return refusal(printed("a tolerance of %s is negative, infinite or NaN", what),
+                   "use 0 for an exact comparison, or leave it out for the default");
   }
-  return check_initial(buffer);
+  return check_initial(buffer, what);
 }
 
 CUGUARD_DETAIL_END
@@ -14169,11 +14108,12 @@ class test_data {
       const buffer_request& buffer = request_.buffers[i];
       const bool by_reference = buffer.options && request_.on_cpu;
       expected_.push_back(by_reference ? reference.result(i) : narrowed_expectation(buffer));
-      const request_flaw flaw = by_reference && reference.wrote_outside(i)
-                                    ? request_flaw{refusal::reference_overrun}
-                                    : prepare_output(i);
-      refuse_request(subject_of(request_, buffer), flaw, out);
-      if (flaw.reason != refusal::none) return false;
+      const std::string what = refused_text(subject_of(request_, buffer));
+      out = by_reference && reference.wrote_outside(i)
+                ? refusal(printed("the CPU reference wrote outside %s", what.c_str()),
+                          "check the buffer's size, and the order of the arguments")
+                : prepare_output(i, what);
+      if (!out.empty()) return false;
       place(i);
     }
     return true;
@@ -14207,10 +14147,10 @@ class test_data {
       judge_guard_bands(subject, place.extent(),
                         place.changes_in_gaps(before.at(buffer.offset), after.at(buffer.offset)), device,
                         out);
-      if (buffer.options || is_scratch(buffer) || !request_.report_changed_input) continue;
-      const byte_buffer input = packed(buffer, after);
-      if (!(input == contents_[i]))
-        request_.report_changed_input(subject, buffer, contents_[i].at(0), input.at(0), device, out);
+      // A canary's input is its to use as it likes.
+      if (buffer.options || is_scratch(buffer) || subject.kind == check_kind::canary) continue;
+      judge_input(subject, buffer.layout.size, buffer.shape, contents_[i], packed(buffer, after), device,
+                  out);
     }
   }
 
@@ -14241,7 +14181,7 @@ class test_data {
     } else if (is_scratch(buffer)) {
       fill_bytes(contents.at(0), contents.size(), filling::moderate);
     } else if (!is_poisoned(buffer)) {
-      const initial_numbers& initial = option_reader::read(buffer.options->initial);
+      const initial_numbers& initial = carried::by(buffer.options->initial);
       for (std::size_t at = 0, next = 0; at < contents.size(); at += buffer.layout.size) {
         for (const element_field& field : buffer.layout.fields) {
           const number_bits bits = initial.bits[initial.repeats ? 0 : next++];
@@ -14259,8 +14199,8 @@ class test_data {
     return as_given ? static_cast<const char*>(buffer.expected) : expected_[index].at(0);
   }
 
-  /// Poisons it, once its expectation is known.
-  request_flaw prepare_output(std::size_t index) {
+  /// Poisons it, once its expectation is known. Returns a refusal, or an empty report.
+  report prepare_output(std::size_t index, const std::string& what) {
     const buffer_request& buffer = request_.buffers[index];
     if (!buffer.options) return {};
     std::size_t nan_at = buffer.count;
@@ -14274,8 +14214,11 @@ class test_data {
       if (numbers.poisoned) fill_with_poison(numbers, limits, true, contents_[index].at(0));
       passes_idle = passes_idle && expects_no_change(numbers);
     });
-    if (nan_at < buffer.count) return {refusal::expects_nan, nan_at};
-    return {passes_idle ? refusal::passes_idle : refusal::none};
+    if (nan_at < buffer.count) return refusal_of_nan(what, nan_at);
+    if (!passes_idle) return {};
+    return refusal(
+        printed("%s would pass if nothing ran: its initial contents match the expectation", what.c_str()),
+        "choose inputs that change the output");
   }
 
   /// NaN lies around an input, so that a read past its end shows.
@@ -14415,11 +14358,12 @@ class test_run {
 inline bool accept_request(const test_request& request, report& out) {
   for (std::size_t i = 0; i < request.buffer_count; ++i) {
     buffer_request& buffer = request.buffers[i];
-    const bool is_empty_canary = request.subject.kind == check_kind::canary && buffer.count == 0;
-    const request_flaw flaw = is_empty_canary ? request_flaw{refusal::no_elements} : check_buffer(buffer);
-    if (flaw.reason == refusal::none) continue;
-    refuse_request(subject_of(request, buffer), flaw, out);
-    return false;
+    const std::string what = refused_text(subject_of(request, buffer));
+    out = request.subject.kind == check_kind::canary && buffer.count == 0
+              ? refusal(printed("%s has no elements, so it could never fail", what.c_str()),
+                        "give it at least one expected value")
+              : check_buffer(buffer, what.c_str());
+    if (!out.empty()) return false;
   }
   return is_device_free(subject_text(request.subject).c_str(), out);
 }
@@ -14517,7 +14461,7 @@ inline void judge_builtins(const list<builtin_result>& results, bool copies_with
     all_passed = all_passed && has_passed(result);
   }
   if (!all_passed) {
-    if (!copies_within) broken_copy(copy_direction::within_device, device, out);
+    if (!copies_within) broken_copy("device to device", device, out);
     builtin_failures(results, device, out);
     out.findings()[out.findings().size() - 1].fact("passed", "%s", passed.c_str());
     return;

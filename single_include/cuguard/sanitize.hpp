@@ -350,6 +350,7 @@ CUGUARD_DETAIL_BEGIN_HOT
 
 constexpr unsigned scan_threads = 128;
 constexpr unsigned scan_blocks = 8;  ///< on each multiprocessor
+constexpr unsigned most_scan_blocks = 4096;
 constexpr unsigned scan_lanes = 128;
 constexpr unsigned log_records = 128;
 constexpr unsigned remembered_events = 4096;
@@ -380,7 +381,9 @@ struct scan_log {
   unsigned has_news;
   unsigned has_overflowed;
   unsigned states[log_records];
-  u64 finished[scan_lanes];  ///< the ticket of each lane's latest scan that has ended
+  u64 finished[scan_lanes];                    ///< the ticket of each lane's latest scan that has ended
+  u64 cancelled;                               ///< the fills in the sanitizer's own stream up to this ticket
+  unsigned char is_filling[most_scan_blocks];  ///< each block of such a fill
   scan_record records[log_records];
 };
 
@@ -394,6 +397,7 @@ struct scan_job {
   unsigned lane;
   unsigned region_count;
   scan_pass pass;
+  bool only_clears;  ///< the launch before it was refused
   scan_subject subject;
   scan_region regions[most_regions];
 };
@@ -676,7 +680,7 @@ __device__ __forceinline__ void conclude(const scan_job& job, lane_tallies& lane
     }
     lane.finished_blocks = 0;
     state.needs_inputs = (all & scan_event::of_values) != 0;
-    state.record = all != 0 ? reserve_record(*job.scratch, *job.log, hash) : no_record;
+    state.record = all != 0 && !job.only_clears ? reserve_record(*job.scratch, *job.log, hash) : no_record;
   }
   __syncthreads();
   if (state.record != no_record) {
@@ -708,15 +712,35 @@ __device__ __forceinline__ void conclude(const scan_job& job, lane_tallies& lane
   if (own == 0) afresh(job.log->finished[job.lane]) = job.subject.ticket;
 }
 
+__device__ __forceinline__ void fill(const scan_job& job, u64 thread, u64 threads) {
+  const scan_region& region = job.regions[0];
+  fill_with_poison(share_of(region.address, region.bytes, thread, threads), job.pitch, job.row_bytes);
+  fill_zone(share_of(region.base + region.size, region.zone, thread, threads));
+}
+
+/// The host cancels and then looks for blocks that are filling; a block says so and then looks for a
+/// cancellation. So one of them sees the other.
+__device__ __forceinline__ void fill_unless_cancelled(const scan_job& job, u64 thread, u64 threads) {
+  if (job.regions[0].bytes == 0) return;
+  bool is_wanted = false;
+  if (threadIdx.x == 0) {
+    afresh(job.log->is_filling[blockIdx.x]) = 1;
+    __threadfence_system();
+    is_wanted = afresh(job.log->cancelled) < job.subject.ticket;
+  }
+  if (__syncthreads_or(is_wanted)) fill(job, thread, threads);
+  __threadfence_system();
+  __syncthreads();
+  if (threadIdx.x == 0) afresh(job.log->is_filling[blockIdx.x]) = 0;
+}
+
 __device__ __forceinline__ void run_job(const scan_job& job) {
   const u64 thread = u64{blockIdx.x} * scan_threads + threadIdx.x;
   const u64 threads = u64{gridDim.x} * scan_threads;
-  if (job.pass == scan_pass::fill) {
-    fill_with_poison(share_of(job.regions[0].address, job.regions[0].bytes, thread, threads), job.pitch,
-                     job.row_bytes);
-    fill_zone(share_of(job.regions[0].base + job.regions[0].size, job.regions[0].zone, thread, threads));
-    return;
-  }
+  if (job.pass == scan_pass::fill && job.lane == scan_lanes)
+    return fill_unless_cancelled(job, thread, threads);
+  if (job.pass == scan_pass::fill)
+    fill(job, thread, threads);  // and then it ends as a scan of no region does
 
   __shared__ block_state state;
   for (unsigned i = threadIdx.x; i < job.region_count * tally_words; i += scan_threads)
@@ -805,8 +829,8 @@ CUGUARD_DETAIL_HOOK_VARIABLES(__cudaRegisterManagedVar,
 #include "cuguard.hpp"
 
 // ---- detail/sanitize/allocating.hpp ----
-// Allocations get a red zone and poison, and frees are remembered. The zone is at the end, so the pointer is
-// the runtime's own, which any file may free or share.
+// Allocations get a red zone and poison. The zone is at the end, so the pointer is the runtime's own, which
+// any file may free or share.
 
 #if !defined(CUGUARD_DETAIL_SINGLE_DETAIL_SANITIZE_DECLARED_TYPES_HPP)
 #define CUGUARD_DETAIL_SINGLE_DETAIL_SANITIZE_DECLARED_TYPES_HPP
@@ -1059,9 +1083,22 @@ CUGUARD_DETAIL_DECLARE_TYPES(__nv_bfloat16, bf16)
 
 #endif
 
+// ---- detail/sanitize/lone_scans.hpp ----
+// The scans that stand alone: of a copy's source, or of a buffer that is about to be freed.
+
+// ---- detail/sanitize/turns.hpp ----
+// Keeps scans out of the way of kernels that wait for other work. A scan in a stream of the program's cannot
+// be taken back, and could hold up the awaited work for ever in two ways:
+//
+// - It finds no room, where the program's own next kernel or copy would. So work that could cover every
+//   multiprocessor, together with that of other streams, waits on the host until the other has ended.
+// - It waits for the kernel before it, and meanwhile blocks a hardware queue that another stream shares, or
+//   loses its room. So where that can happen, the scan is submitted only once that kernel has ended.
+//
+// The host never waits for long. If it has to give up, the work goes ahead with no scan.
+
 // ---- detail/sanitize/scanning.hpp ----
-// Gets a GPU ready for scans, and submits those that stand alone: of a copy's source, or of a buffer that is
-// about to be freed.
+// Gets a GPU ready for scans, and a scan ready for the GPU.
 
 // ---- detail/sanitize/reading.hpp ----
 // From the GPUs' logs to reports. It makes no runtime call and never waits, so any hook may do it.
@@ -1258,6 +1295,7 @@ struct scan_facts {
   const char* file = nullptr;
   int line = 0;
   std::string variables;  ///< the names of the program's GPU variables; empty if it has none
+  bool has_unwatched_launches = false;
   list<buffer_facts> buffers;
 };
 
@@ -1422,6 +1460,7 @@ enum class sanitizer_limit : unsigned char {
   no_zone,
   busy,
   crowded,
+  waiting,
   managed,
   other_context,
   other_device,
@@ -1449,9 +1488,11 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
       {"the ends and the unwritten parts of buffers that were allocated while the GPU was too busy to fill "
        "them",
        nullptr},
-      {"copies and small launches beside a kernel that fills the GPU from another stream, and may wait for "
-       "them",
-       "if it does not, run with CUDA_LAUNCH_BLOCKING=1"},
+      {"launches and copies beside a kernel of another stream that may wait for them, and leave no room for "
+       "a scan",
+       "if no kernel waits, run with CUDA_LAUNCH_BLOCKING=1"},
+      {"a launch that did not end within seconds, and may be waiting for work in another stream",
+       "if it is only slow, run with CUDA_LAUNCH_BLOCKING=1"},
       {"managed memory that is over 1 GiB, attached to the host, or on a GPU without concurrent access",
        "allocate it with cudaMalloc for this run"},
       {"work in a context of the driver API", nullptr},
@@ -1469,6 +1510,13 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
                       .item;
   if (!example.empty()) item.fact("first_case", "%s", example.c_str());
   return row[1] ? item.hint("%s", row[1]) : item;
+}
+
+inline void add_loan(const char* call, u64 bytes, u64 free_bytes, placed_findings& out) {
+  add_finding(out, severity::note, ids::sanitize_limited, hashed("loan"),
+              printed("%s was given managed memory, since the sanitizer has taken the room for it", call))
+      .item.fact("first_case", "%llu bytes, with %llu free", bytes, free_bytes)
+      .hint("if that is too slow, or is to be shared by IPC, use a smaller input, or CUGUARD_SANITIZE=nan");
 }
 
 inline void add_shortage(const char* call, u64 bytes, u64 free_bytes, placed_findings& out) {
@@ -1831,6 +1879,12 @@ inline value_origin unwritten_source_of(const scan_facts& scan, const buffer_fac
                                       gained.first() >= before.first() &&
                                       before.count - left <= gained.count - output.before.of[nans].count;
   if (has_only_spoilt_poison) {
+    // An input that is unwritten only past the last NaN is more likely the next chunk of a pipeline.
+    const buffer_facts* const input = likeliest.source;
+    if (input && !is_from_poison &&
+        input->before.of[poisoned].first() / scanned_width(input->region.type) >
+            gained.last / scanned_width(output.region.type))
+      likeliest = {};
     std::string text = place_in(output, gained);
     if (!is_from_poison || likeliest.source) text.append(", if the kernel reads or adds to it");
     if (likeliest.source) text = printed("%s, or %s", likeliest.text.c_str(), text.c_str());
@@ -1902,8 +1956,9 @@ inline void report_arrival(const scan_facts& scan, const buffer_facts& buffer, c
                            const value_origin& arrival, placed_findings& out) {
   placed_finding& found = add_value_finding(
       scan, buffer, value,
-      printed("%s arrived from something unguarded, and %s is the first kernel that was given it",
-              value.with_article, scan.name.c_str()),
+      printed("%s arrived from something unguarded%s, and %s is the first kernel that was given it",
+              value.with_article, scan.has_unwatched_launches ? " or a launch that went unwatched" : "",
+              scan.name.c_str()),
       out);
   found.item.fact("origin", "arrived in %s", arrival.text.c_str());
   if (!arrival.source) {
@@ -2143,6 +2198,7 @@ struct allocation {
   unsigned slack = 0;  ///< those of them that are its red zone
   bool has_zone = false, is_poisoned = false, is_scanned = false;
   bool is_carved = false;
+  bool is_loan = false;     ///< managed memory in the place of what was asked for
   bool is_leaving = false;  ///< a free of it is under way
   bool is_freed = false;
   allocator from = allocator::plain;
@@ -2250,6 +2306,7 @@ class allocation_table {
     added->serial = ++serials_;
     link(*added);
     ++live_;
+    added_on(made.device) += made.from == allocator::managed ? 0 : made.added;
     return *added;
   }
 
@@ -2259,13 +2316,30 @@ class allocation_table {
     gone.is_freed = true;
     gone.freed = place;
     --live_;
+    added_on(gone.device) -= gone.from == allocator::managed ? 0 : gone.added;
     allocation*& oldest = freed_[retired_++ % most_freed];
     if (oldest) unlink(*oldest);
     if (oldest && oldest->pins == 0) delete oldest;
     oldest = &gone;
   }
 
+  template <class Visit>
+  void for_each_live(const Visit& visit) const {
+    for (const allocation* each : buckets_) {
+      for (; each; each = each->next) {
+        if (!each->is_freed) visit(*each);
+      }
+    }
+  }
+
   std::size_t live() const { return live_; }
+
+  /// The GPU memory that has been added to a device's live allocations.
+  u64& added_on(int device) {
+    const auto index = static_cast<std::size_t>(device < 0 ? 0 : device);
+    while (added_.size() <= index) added_.push_back(0);
+    return added_[index];
+  }
 
  private:
   static constexpr unsigned smallest_shift = 12;
@@ -2310,6 +2384,7 @@ class allocation_table {
   }
 
   list<allocation*> buckets_;
+  list<u64> added_;
   allocation* freed_[most_freed] = {};
   std::size_t live_ = 0, retired_ = 0;
   u64 serials_ = 0;
@@ -2380,6 +2455,11 @@ class driver_queries {
 
 CUGUARD_DETAIL_END
 
+// ---- detail/sanitize/lanes.hpp ----
+// Which scans are under way on one GPU. It makes no runtime call.
+
+#include "cuguard.hpp"
+
 #if !defined(CUGUARD_DETAIL_SINGLE_DETAIL_SANITIZE_SCAN_JOB_HPP)
 #define CUGUARD_DETAIL_SINGLE_DETAIL_SANITIZE_SCAN_JOB_HPP
 
@@ -2390,6 +2470,7 @@ CUGUARD_DETAIL_BEGIN_HOT
 
 constexpr unsigned scan_threads = 128;
 constexpr unsigned scan_blocks = 8;  ///< on each multiprocessor
+constexpr unsigned most_scan_blocks = 4096;
 constexpr unsigned scan_lanes = 128;
 constexpr unsigned log_records = 128;
 constexpr unsigned remembered_events = 4096;
@@ -2420,7 +2501,9 @@ struct scan_log {
   unsigned has_news;
   unsigned has_overflowed;
   unsigned states[log_records];
-  u64 finished[scan_lanes];  ///< the ticket of each lane's latest scan that has ended
+  u64 finished[scan_lanes];                    ///< the ticket of each lane's latest scan that has ended
+  u64 cancelled;                               ///< the fills in the sanitizer's own stream up to this ticket
+  unsigned char is_filling[most_scan_blocks];  ///< each block of such a fill
   scan_record records[log_records];
 };
 
@@ -2434,6 +2517,7 @@ struct scan_job {
   unsigned lane;
   unsigned region_count;
   scan_pass pass;
+  bool only_clears;  ///< the launch before it was refused
   scan_subject subject;
   scan_region regions[most_regions];
 };
@@ -2481,10 +2565,13 @@ CUGUARD_DETAIL_END_HOT
 
 CUGUARD_DETAIL_BEGIN
 
-inline void pause_for(long nanoseconds) {
-  const libc::duration time{0, nanoseconds};
-  libc::sleep_for(&time, nullptr);
-}
+struct busy_lane {
+  unsigned lane;
+  u64 ticket;  ///< its latest
+  u64 blocks;
+  launch_site* site;
+  bool is_overdue;
+};
 
 /// Hands out the tallies on a GPU. A stream runs its scans in order, so it needs one set, and keeps it while
 /// it has work. Threads that share a stream interleave their scans, so each has its own.
@@ -2501,35 +2588,60 @@ class lane_list {
     }
     if (chosen == none && used_ < scan_lanes) chosen = used_++;
     if (chosen == none) return none;
-    if (is_idle(chosen, log)) lanes_[chosen].first = ticket;
+    if (is_idle(chosen, log)) lanes_[chosen] = {owner, ticket, 0, lanes_[chosen].latest, 0, 0, 0, nullptr};
     lanes_[chosen].owner = owner;
     lanes_[chosen].previous = lanes_[chosen].latest;
     lanes_[chosen].latest = ticket;
     return chosen;
   }
 
-  /// The lane's latest launch leaves no room on the GPU.
-  void note_filling(unsigned lane) { lanes_[lane].filling = lanes_[lane].latest; }
+  /// The lane's latest ticket is for work in one of the program's streams. `site` is null unless it is a
+  /// launch.
+  void claim(unsigned lane, u64 stream, u64 blocks, launch_site* site) {
+    lane_use& use = lanes_[lane];
+    use.stream = stream;
+    if (blocks > use.blocks) use.blocks = blocks;
+    if (site) use.site = site;
+  }
 
-  /// Whether such a launch may be running beside the work of `owner`. It may be a persistent kernel that
-  /// waits for that work, which a scan in front of it would then hold up for ever.
-  bool is_crowded(u64 owner, const scan_log& log) const {
+  /// Nobody is to wait for this work any more.
+  void give_up(unsigned lane, u64 ticket) {
+    if (ticket > lanes_[lane].overdue) lanes_[lane].overdue = ticket;
+  }
+
+  /// The lanes of the program's other streams that have work.
+  list<busy_lane> busy_beside(u64 stream, const scan_log& log) const {
+    list<busy_lane> busy;
     for (unsigned i = 0; i < used_; ++i) {
-      if (lanes_[i].owner != owner && finished_on(i, log) < lanes_[i].filling) return true;
+      const lane_use& use = lanes_[i];
+      if (use.stream != 0 && use.stream != stream && !is_idle(i, log))
+        busy.push_back({i, use.latest, use.blocks, use.site, finished_on(i, log) < use.overdue});
     }
-    return false;
+    return busy;
+  }
+
+  bool has_passed(const busy_lane& was, const scan_log& log) const {
+    return finished_on(was.lane, log) >= was.ticket || is_idle(was.lane, log) || lanes_[was.lane].stream == 0;
+  }
+
+  /// A number that grows whenever a scan before `ticket` ends, and so not for ever.
+  u64 progress(u64 ticket, const scan_log& log) const {
+    u64 sum = 0;
+    for (unsigned i = 0; i < scan_lanes; ++i)
+      sum += finished_on(i, log) < ticket ? finished_on(i, log) : ticket;
+    return sum;
   }
 
   /// No scan was submitted for the latest ticket after all.
   void cancel(unsigned lane) {
     lane_use& use = lanes_[lane];
     use.latest = use.previous;
-    if (use.filling > use.latest) use.filling = use.latest;
+    if (use.overdue > use.latest) use.overdue = use.latest;
   }
 
   /// Its tallies will never be cleared, so nobody may have it again.
   void spoil(unsigned lane) {
-    lanes_[lane].owner = lanes_[lane].filling = 0;
+    lanes_[lane].owner = lanes_[lane].stream = 0;
     lanes_[lane].first = lanes_[lane].latest = ~u64{0};
   }
 
@@ -2554,11 +2666,96 @@ class lane_list {
   struct lane_use {
     u64 owner;
     u64 first, previous, latest;  ///< tickets: the first since it was idle, and the last two
-    u64 filling;
+    u64 overdue;                  ///< the latest ticket that is not waited for
+    u64 stream;                   ///< 0 for the sanitizer's own
+    u64 blocks;                   ///< of the largest grid since it was idle
+    launch_site* site;            ///< of the latest launch since then
   };
   lane_use lanes_[scan_lanes] = {};
   unsigned used_ = 0;
 };
+
+CUGUARD_DETAIL_END
+
+// ---- detail/sanitize/streams.hpp ----
+// The program's streams on one GPU, and the launches in them whose end no scan will show. It makes no runtime
+// call.
+
+#include "cuguard.hpp"
+
+CUGUARD_DETAIL_BEGIN
+
+class stream_list {
+ public:
+  void note_created(u64 stream) {
+    ++created_;
+    for (u64& each : live_) {
+      if (each == 0) return static_cast<void>(each = stream);
+    }
+  }
+  void note_used(u64 stream) {
+    bool is_known = false;
+    for (const u64 each : live_) is_known = is_known || each == stream;
+    if (!is_known) note_created(stream);
+  }
+  void note_destroyed(u64 stream) {
+    for (u64& each : live_) each = each == stream ? 0 : each;
+  }
+  bool has_several() const {
+    int count = 0;
+    for (const u64 each : live_) count += each != 0;
+    return count > 1;
+  }
+  /// Streams take the queues in turn, as do the legacy stream and the sanitizer's own.
+  bool may_share(u64 queues) const { return created_ + 2 > queues; }
+
+  void add_unscanned(u64 stream, u64 blocks, u64 ticket) {
+    unscanned_launch* slot = nullptr;
+    for (unscanned_launch& each : unscanned_) {
+      if (each.stream == stream || (each.stream == 0 && !slot)) slot = &each;
+    }
+    if (!slot) slot = &unscanned_.push_back({});
+    *slot = {stream, blocks > slot->blocks ? blocks : slot->blocks, ticket};
+  }
+  /// A wait that began after `ticket` has ended: for this stream, or with 0 for all.
+  void note_wait(u64 stream, u64 ticket) {
+    for (unscanned_launch& each : unscanned_) {
+      if ((stream == 0 || each.stream == stream) && each.ticket <= ticket) each = {};
+    }
+  }
+  bool has_unscanned(u64 stream) const { return unscanned_beside(0) != unscanned_beside(stream); }
+  /// The blocks that such launches may have running in the other streams.
+  u64 unscanned_beside(u64 stream) const {
+    u64 blocks = 0;
+    for (const unscanned_launch& each : unscanned_) blocks += each.stream == stream ? 0 : each.blocks;
+    return blocks;
+  }
+
+ private:
+  struct unscanned_launch {
+    u64 stream;  ///< 0 in a free slot
+    u64 blocks, ticket;
+  };
+  u64 live_[32] = {};  ///< no GPU has more hardware queues, so it does not matter if more are missed
+  u64 created_ = 0;
+  list<unscanned_launch> unscanned_;
+};
+
+CUGUARD_DETAIL_END
+
+CUGUARD_DETAIL_BEGIN
+
+inline void pause_for(long nanoseconds) {
+  const libc::duration time{0, nanoseconds};
+  libc::sleep_for(&time, nullptr);
+}
+
+inline long steady_nanoseconds() {
+  constexpr int monotonic = 1;
+  libc::duration now{};
+  libc::read_clock(monotonic, &now);
+  return now.seconds * 1'000'000'000 + now.nanoseconds;
+}
 
 /// What lasts as long as the device's context.
 struct scan_workspace {
@@ -2571,11 +2768,24 @@ struct scan_workspace {
   unsigned multiprocessors = 0;
 };
 
+/// Managed memory that the program has freed in stream order, as cudaFreeAsync cannot.
+struct returned_loan {
+  void* pointer;  ///< null in a free slot
+  u64 identity, bytes, stream;
+};
+
+struct loan_book {
+  u64 capacity = 0;  ///< what the watched allocations could take together without the sanitizer
+  list<returned_loan> returned;
+};
+
 struct device_scanner {
   int ordinal = 0;
   scan_log* log = nullptr;  ///< the process's own memory, so it outlives a reset and the runtime
   scan_workspace workspace;
   lane_list lanes;
+  stream_list streams;
+  loan_book loans;
   bool is_ready = false;
   bool is_preparing = false;
   bool has_failed = false;
@@ -2584,32 +2794,40 @@ struct device_scanner {
   device_scanner* next = nullptr;
 };
 
-/// Waits for a stream of ours, but not for ever: the GPU may be full of kernels that wait for the host.
-/// Returns the runtime's status.
-inline int wait_briefly(cudaStream_t stream, u64 bytes) {
-  constexpr long pause = 50'000;
-  constexpr u64 eager_queries = 2000;
-  constexpr u64 slowest_bytes_in_a_pause = 100'000;
-  const u64 pauses = 2'000'000'000 / pause + bytes / slowest_bytes_in_a_pause;
-  for (u64 query = 0;; ++query) {
-    const int status = clear_if_failed(cudaStreamQuery(stream));
-    if (status != cudaErrorNotReady || query == eager_queries + pauses) return status;
-    if (query >= eager_queries) pause_for(pause);
+constexpr long a_moment = 20'000'000, two_seconds = 2'000'000'000;  ///< in nanoseconds
+
+inline long patience_for(u64 scanned_bytes) { return two_seconds + static_cast<long>(scanned_bytes / 2); }
+
+/// Asks until the answer is other than "not ready", but not for ever: the GPU may be full of kernels that
+/// wait for the host. Returns the last answer.
+template <class Query>
+int ask_briefly(long patience, const Query& ask) {
+  constexpr long eager = 200'000, longest_pause = 5'000'000;
+  const long start = steady_nanoseconds();
+  for (long waited = 0;; waited = steady_nanoseconds() - start) {
+    const int status = ask();
+    if (status != cudaErrorNotReady || waited > patience) return status;
+    if (waited > eager) pause_for(waited / 32 < longest_pause ? waited / 32 : longest_pause);
   }
+}
+
+inline int wait_briefly(cudaStream_t stream, long patience) {
+  return ask_briefly(patience, [&] { return clear_if_failed(cudaStreamQuery(stream)); });
 }
 
 /// Returns the runtime's status.
 inline int submit_scan(const scan_workspace& workspace, scan_job& job, scan_pass pass, cudaStream_t stream) {
   constexpr u64 bytes_for_a_block = u64{scan_threads} * 128;
-  u64 longest = 0;
+  u64 longest = pass == scan_pass::fill ? job.regions[0].bytes : 0;
   for (unsigned i = 0; i < job.region_count; ++i) {
     const scan_region& region = job.regions[i];
-    const bool is_read = pass == scan_pass::fill || region.time == scan_time::around ||
-                         (region.time == scan_time::before && pass == scan_pass::before);
+    const bool is_read =
+        region.time == scan_time::around || (region.time == scan_time::before && pass == scan_pass::before);
     if (is_read && region.bytes > longest) longest = region.bytes;
   }
   const u64 wanted = longest / bytes_for_a_block + 1;
-  const u64 most = u64{scan_blocks} * workspace.multiprocessors;
+  const u64 resident = u64{scan_blocks} * workspace.multiprocessors;
+  const u64 most = resident < most_scan_blocks ? resident : most_scan_blocks;
   const auto blocks = static_cast<unsigned>(wanted < most ? wanted : most);
   job.pass = pass;
   job.scratch = workspace.scratch;
@@ -2630,7 +2848,7 @@ inline const void* find_scan_kernel(const scan_kernel* newest_unfit) {
 
 /// All but the kernel, on the current device. Returns the runtime's status, and keeps nothing after a
 /// failure.
-inline int make_workspace(int ordinal, scan_log* log, scan_workspace& made) {
+inline int make_workspace(int ordinal, scan_log* log, u64 hardware_queues, scan_workspace& made) {
   constexpr int highest_priority = -100;
   void* scratch = nullptr;
   void* mapped = nullptr;
@@ -2641,8 +2859,14 @@ inline int make_workspace(int ordinal, scan_log* log, scan_workspace& made) {
   if (status == 0)
     status =
         clear_if_failed(cudaStreamCreateWithPriority(&made.stream, cudaStreamNonBlocking, highest_priority));
+  // A whole round of the queues, so that the program's streams get those that they would have had.
+  for (u64 count = 1; status == 0 && count < hardware_queues && count < 32; ++count) {
+    cudaStream_t spare = nullptr;
+    if (succeeded(cudaStreamCreateWithFlags(&spare, cudaStreamNonBlocking)))
+      clear_if_failed(cudaStreamDestroy(spare));
+  }
   if (status == 0) status = clear_if_failed(cudaMemsetAsync(scratch, 0, sizeof(scan_scratch), made.stream));
-  if (status == 0) status = wait_briefly(made.stream, 0);
+  if (status == 0) status = wait_briefly(made.stream, two_seconds);
   made.scratch = static_cast<scan_scratch*>(scratch);
   made.mapped_log = static_cast<scan_log*>(mapped);
   made.multiprocessors = static_cast<unsigned>(probe_attribute(cudaDevAttrMultiProcessorCount, ordinal, 1));
@@ -2657,12 +2881,27 @@ CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_BEGIN
 
+/// Whether the host still waits for the work of one place. One timeout may be chance; after more it tries
+/// ever more rarely.
+class patience_record {
+ public:
+  void note_use() { skipped_ -= skipped_ != 0; }
+  void note_timeout() { skipped_ = u64{1} << 4 * (timeouts_ < 8 ? timeouts_++ : timeouts_); }
+  bool has_run_out() const { return skipped_ != 0; }
+
+ private:
+  unsigned timeouts_ = 0;
+  u64 skipped_ = 0;
+};
+
 /// Where a hooked call was made. Like a site, it is never deleted: the GPU's log refers to it.
 struct source_place {
   u64 key;
   source_place* next;
   call_path path;
-  const char* call;                 ///< null for a launch
+  const char* call;       ///< null for a launch
+  mutable bool is_tried;  ///< a scan for this place has been seen to find room
+  mutable patience_record patience;
   bool has_overrun;                 ///< one has been reported for a buffer that was allocated here
   const source_place* copied_from;  ///< where the source of the latest copy into such a buffer was allocated
 };
@@ -2675,6 +2914,7 @@ struct launch_site {
   std::string name;
   list<parameter> parameters;
   bool is_complete = false;  ///< whether each parameter's size is known
+  patience_record patience;
   u64 launches = 0;
   u64 warned = 0;  ///< a bit for each argument whose pointer has had its warning
 
@@ -2712,17 +2952,12 @@ struct argument_snapshot {
   argument_facts arguments[most_arguments];
 };
 
-/// Its fill was still waiting when the program had to go on.
-struct abandoned_allocation {
-  void* pointer;
-  u64 identity;
-};
-
 struct sanitizer_state {
   static constexpr unsigned snapshot_count = 256;
 
   unsigned long mutex[8] = {};  ///< more than a pthread_mutex_t takes, and zeros initialise one
   sanitizer_checks checks;
+  u64 hardware_queues = 8;
   bool is_forked = false;
   bool has_driver = false;
   bool has_said_shortage = false;
@@ -2731,7 +2966,7 @@ struct sanitizer_state {
   keyed_items<source_place> places;
   keyed_items<launch_site> sites;
   device_scanner* scanners = nullptr;
-  list<abandoned_allocation> abandoned;
+  u64 allocating = 0;  ///< at most the bytes of the allocations that are under way
   u64 tickets = 0, launches = 0, threads = 0;
   u64 generation = 0;  ///< goes up when all is freed, and what was reported is forgotten
   value_history nan_history, infinity_history;
@@ -2763,6 +2998,8 @@ inline sanitizer_state& sanitizer() {
     auto* const made = ::new (std::malloc(sizeof(sanitizer_state))) sanitizer_state;
     made->checks = parse_sanitizer_checks(environment("CUGUARD_SANITIZE"), made->findings);
     if (read_automatic_mode() == automatic_mode::off) made->checks = {false, false, false};
+    if (const char* queues = environment("CUDA_DEVICE_MAX_CONNECTIONS"); queues && *queues)
+      made->hardware_queues = std::strtoull(queues, nullptr, 10);
     call_in_forked_child([] { sanitizer().is_forked = true; });
     return made;
   }();
@@ -2809,6 +3046,11 @@ inline u64 lane_owner(cudaStream_t stream) {
   return hashed_number(this_threads_number(), hashed_number(number_of(stream), hashed("")));
 }
 
+/// Each thread has a cudaStreamPerThread of its own.
+inline u64 stream_key(cudaStream_t stream) {
+  return stream == cudaStreamPerThread ? lane_owner(stream) | 1 : number_of(stream);
+}
+
 /// A recursion has any number of paths, so after many only the caller is kept.
 inline source_place* place_of(const void* caller, const char* call) {
   constexpr std::size_t most_paths = 4096;
@@ -2816,7 +3058,7 @@ inline source_place* place_of(const void* caller, const char* call) {
   const locked_state state;
   if (state->places.size() >= most_paths && !state->places.find(path.hash())) path.count = 1;
   source_place* const known = state->places.find(path.hash());
-  return known ? known : state->places.add({path.hash(), nullptr, path, call, false, nullptr});
+  return known ? known : state->places.add({path.hash(), nullptr, path, call, false, {}, false, nullptr});
 }
 
 /// What is at an address now. `home` is set for a live allocation that the hooks have seen. A free in another
@@ -2948,6 +3190,8 @@ inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& s
 inline void judge_record(sanitizer_state& state, const scan_record& record, u64 judged) {
   scan_facts scan = facts_of(record.subject);
   scan.variables = variable_names();
+  scan.has_unwatched_launches =
+      state.has_said(sanitizer_limit::waiting) || state.has_said(sanitizer_limit::crowded);
   for (u64 i = 0; i < record.region_count; ++i)
     scan.buffers.push_back(facts_of(state, record.subject, record.regions[i], judged));
   for (const buffer_facts& buffer : scan.buffers) {
@@ -3276,7 +3520,8 @@ inline void prepare_scanner(device_scanner& scanner) {
   const relaxed_capture relaxed;
   scan_workspace made;
   made.kernel = find_scan_kernel(scanner.newest_unfit);
-  const int status = made.kernel ? make_workspace(scanner.ordinal, scanner.log, made) : 0;
+  const int status =
+      made.kernel ? make_workspace(scanner.ordinal, scanner.log, sanitizer().hardware_queues, made) : 0;
   const locked_state state;
   made.identity = state->driver.identity_of(number_of(made.scratch)).id;
   made.context = state->driver.context();
@@ -3333,6 +3578,7 @@ inline device_scanner* ready_scanner(int device, bool may_retry = false) {
     read_logs(*state);  // the device may have been reset
     std::memset(static_cast<void*>(scanner->log), 0, offsetof(scan_log, records));
     scanner->lanes = {};
+    scanner->loans = {};
     scanner->is_ready = scanner->is_stalled = false;
     scanner->is_preparing = prepares = true;
     break;
@@ -3352,16 +3598,157 @@ inline void begin_job(sanitizer_state& state, scan_job& job, scan_purpose purpos
                     hashed_number(number_of(job.subject.site) + number_of(job.subject.place), hashed("")));
 }
 
-inline bool is_crowded(sanitizer_state& state, int device, cudaStream_t stream) {
-  const device_scanner& scanner = scanner_of(state, device);
-  return scanner.lanes.is_crowded(lane_owner(stream), *scanner.log);
-}
-
 inline bool open_lane(sanitizer_state& state, device_scanner& scanner, scan_job& job) {
   job.lane = scanner.lanes.open(job.subject.lane, job.subject.ticket, *scanner.log);
   if (job.lane == lane_list::none) state.limit(sanitizer_limit::many_streams);
   return job.lane != lane_list::none;
 }
+
+CUGUARD_DETAIL_END
+
+CUGUARD_DETAIL_BEGIN
+
+/// One launch, copy or fill in a stream of the program's.
+class stream_turn {
+ public:
+  stream_turn(device_scanner& scanner, cudaStream_t stream)
+      : scanner_(scanner), stream_(stream), key_(stream_key(stream)) {}
+
+  /// Only while the program uses a handle is it known to be valid, so this is when its stream can be asked.
+  void refresh() const {
+    u64 ticket = 0;
+    if (const locked_state state; scanner_.streams.has_unscanned(key_)) ticket = state->tickets;
+    if (ticket == 0) return;
+    const relaxed_capture relaxed;
+    if (succeeded(cudaStreamQuery(stream_))) locked_state(), scanner_.streams.note_wait(key_, ticket);
+  }
+
+  bool is_among_several() const { return locked_state(), scanner_.streams.has_several(); }
+
+  /// Under the lock. Whether a scan could be submitted now, with no wait.
+  bool is_free() {
+    look_around(0);
+    return !may_be_full_ && ahead_.empty();
+  }
+
+  /// Under the lock, so that turns are taken in the order of their tickets.
+  void claim(const scan_job& job, u64 blocks, launch_site* site) {
+    ticket_ = job.subject.ticket;
+    look_around(blocks);
+    if (job.lane == lane_list::none) return;
+    scanner_.lanes.claim(job.lane, key_, blocks, site);
+    if (site && site->patience.has_run_out()) scanner_.lanes.give_up(job.lane, job.subject.ticket);
+  }
+
+  /// False if there is to be no scan. `is_new` says that the work is the first from its place.
+  bool await(bool is_new) const {
+    // Other binaries launch unseen, and only a trial shows what room they leave.
+    const bool tries_room = expects_room_ && (is_new || is_among_several());
+    if (!await_lanes() || is_blocked_) return false;
+    // A launch with no scan may have ended long ago. If it is about to start, the first trial gives it time
+    // to.
+    if (may_be_full_) return finds_room(a_moment) && finds_room(a_moment);
+    return !tries_room || finds_room(two_seconds);
+  }
+
+  /// Whether the stream runs empty, or fails, after the launch that has this ticket.
+  bool await_end(u64 ticket) const {
+    return await_while_moving(ticket, [&] { return clear_if_failed(cudaStreamQuery(stream_)); });
+  }
+
+ private:
+  /// Fewer blocks than multiprocessors leave one of those empty.
+  void look_around(u64 own_blocks) {
+    const u64 all = scanner_.workspace.multiprocessors;
+    const u64 unscanned = scanner_.streams.unscanned_beside(key_);
+    ahead_ = scanner_.lanes.busy_beside(key_, *scanner_.log);
+    u64 blocks = unscanned;
+    for (const busy_lane& each : ahead_) blocks += each.blocks;
+    if (blocks + own_blocks < all) ahead_ = {};
+    may_be_full_ = unscanned >= all;
+    for (const busy_lane& each : ahead_) is_blocked_ = is_blocked_ || each.is_overdue;
+    u64 known = scanner_.streams.unscanned_beside(0);
+    for (const busy_lane& each : scanner_.lanes.busy_beside(0, *scanner_.log)) known += each.blocks;
+    expects_room_ = known < all;
+  }
+
+  /// The time starts again whenever work before `ticket` ends, so a long backlog is not taken for a wait.
+  template <class Query>
+  bool await_while_moving(u64 ticket, const Query& ask) const {
+    const relaxed_capture relaxed;
+    const auto progress = [&] { return locked_state(), scanner_.lanes.progress(ticket, *scanner_.log); };
+    for (u64 before = progress(); ask_briefly(two_seconds, ask) == cudaErrorNotReady; before = progress()) {
+      if (progress() == before) return false;
+    }
+    return true;
+  }
+
+  bool await_lanes() const {
+    const auto has_passed = [&](const busy_lane& each) {
+      return each.is_overdue || scanner_.lanes.has_passed(each, *scanner_.log);
+    };
+    const auto ask = [&] {
+      bool have_passed = true;
+      for (const busy_lane& each : ahead_) have_passed = have_passed && (locked_state(), has_passed(each));
+      if (have_passed) return 0;
+      // After a fault the lanes get no further, which only the runtime can tell.
+      const int status = clear_if_failed(cudaStreamQuery(scanner_.workspace.stream));
+      return status != 0 ? status : int{cudaErrorNotReady};
+    };
+    if (ahead_.empty() || await_while_moving(ticket_, ask)) return true;
+    const locked_state state;
+    for (const busy_lane& each : ahead_) {
+      if (has_passed(each)) continue;
+      scanner_.lanes.give_up(each.lane, each.ticket);
+      if (each.site) each.site->patience.note_timeout();
+    }
+    return false;
+  }
+
+  /// An empty scan in the sanitizer's own stream, where it holds nothing up.
+  bool finds_room(long nanoseconds) const {
+    if (!has_recovered(scanner_)) return false;
+    scan_job empty{};
+    empty.lane = lane_list::none;
+    if (submit_scan(scanner_.workspace, empty, scan_pass::fill, scanner_.workspace.stream) != 0) return true;
+    const relaxed_capture relaxed;
+    if (wait_briefly(scanner_.workspace.stream, nanoseconds) != cudaErrorNotReady) return true;
+    const locked_state state;
+    scanner_.is_stalled = true;
+    return false;
+  }
+
+  device_scanner& scanner_;
+  cudaStream_t stream_;
+  u64 key_;
+  u64 ticket_ = 0;
+  list<busy_lane> ahead_;
+  bool is_blocked_ = false;    ///< by work that is not waited for any more
+  bool may_be_full_ = false;   ///< of launches whose end no scan shows
+  bool expects_room_ = false;  ///< none of the known work could keep a scan waiting
+};
+
+inline u64 latest_ticket() {
+  const sanitizer_scope scope;
+  return scope.is_on() ? locked_state()->tickets : 0;
+}
+
+/// After a hooked call has created, destroyed or waited for a stream; null stands for the whole device.
+inline void note_stream(call_role role, cudaStream_t stream, u64 ticket) {
+  const sanitizer_scope scope;
+  if (!scope.is_on()) return;
+  const last_error_keeper kept;
+  const int device = current_ordinal();
+  const locked_state state;
+  stream_list& streams = scanner_of(*state, device).streams;
+  if (role == call_role::stream_creation) return streams.note_created(number_of(stream));
+  if (role == call_role::stream_destruction) return streams.note_destroyed(number_of(stream));
+  streams.note_wait(stream_key(stream), ticket);
+}
+
+CUGUARD_DETAIL_END
+
+CUGUARD_DETAIL_BEGIN
 
 /// Makes another device current for a while. It is one that has a context.
 class borrowed_device {
@@ -3382,6 +3769,38 @@ class borrowed_device {
   bool is_current_;
 };
 
+/// Gives a job a ticket and a lane, and in a stream of the program's waits for its turn.
+inline bool admit_scan(device_scanner& scanner, scan_job& job, scan_purpose purpose, cudaStream_t stream) {
+  const source_place& place = *job.subject.place;
+  stream_turn turn(scanner, stream);
+  if (stream) turn.refresh();
+  bool is_new = false;
+  bool awaits_stream = false;
+  bool has_turn = true;
+  {
+    const locked_state state;
+    begin_job(*state, job, purpose, stream ? stream : scanner.workspace.stream);
+    job.key = hashed_number(number_of(job.regions[0].allocated), job.key);
+    if (!open_lane(*state, scanner, job)) return false;
+    if (!stream) return true;
+    turn.claim(job, 0, nullptr);
+    is_new = !place.is_tried;
+    place.patience.note_use();
+    // An allocation or a free would not itself have blocked the queue behind the stream's kernel.
+    awaits_stream = purpose != scan_purpose::copy && scanner.streams.may_share(state->hardware_queues);
+    if (awaits_stream)
+      has_turn = !place.patience.has_run_out() && !scanner.streams.has_unscanned(stream_key(stream));
+  }
+  const bool is_overdue = has_turn && awaits_stream && !turn.await_end(job.subject.ticket);
+  has_turn = has_turn && !is_overdue && turn.await(is_new);
+  const locked_state state;
+  if (is_overdue) place.patience.note_timeout();
+  place.is_tried = place.is_tried || has_turn;
+  if (!has_turn) scanner.lanes.cancel(job.lane);
+  if (!has_turn) state->limit(sanitizer_limit::crowded, place.call);
+  return has_turn;
+}
+
 /// Scans the one region of `job`, whose allocation is pinned and on `device`. With no stream it uses the
 /// sanitizer's own, and waits.
 inline void scan_once(scan_job& job, scan_purpose purpose, int device, cudaStream_t stream) {
@@ -3389,27 +3808,31 @@ inline void scan_once(scan_job& job, scan_purpose purpose, int device, cudaStrea
   device_scanner* const scanner = borrowed.is_current() ? ready_scanner(device) : nullptr;
   if (!scanner || (!stream && !has_recovered(*scanner))) return;
   cudaStream_t in = stream ? stream : scanner->workspace.stream;
-  {
-    const locked_state state;
-    if (stream && is_crowded(*state, device, stream))
-      return state->limit(sanitizer_limit::crowded, job.subject.place->call);
-    job.region_count = 1;
-    begin_job(*state, job, purpose, in);
-    job.key = hashed_number(number_of(job.regions[0].allocated), job.key);
-    if (!open_lane(*state, *scanner, job)) return;
-  }
+  job.region_count = 1;
+  if (!admit_scan(*scanner, job, purpose, stream)) return;
   if (submit_scan(scanner->workspace, job, scan_pass::after, in) != 0) {
     const locked_state state;
     return scanner->lanes.cancel(job.lane);
   }
   if (stream) return;
   const relaxed_capture relaxed;
-  const bool is_stalled = wait_briefly(in, job.regions[0].bytes) == cudaErrorNotReady;
+  const bool is_stalled = wait_briefly(in, patience_for(job.regions[0].bytes)) == cudaErrorNotReady;
   const locked_state state;
   scanner->is_stalled = is_stalled;
+  if (is_stalled && purpose == scan_purpose::copy)
+    state->limit(sanitizer_limit::crowded, job.subject.place->call);
 }
 
 CUGUARD_DETAIL_END
+
+// ---- detail/sanitize/shortage.hpp ----
+// Makes up for the memory that the sanitizer takes. A red zone cannot be given back, so an allocation that
+// fails for want of those bytes gets a loan: managed memory, which may exceed the GPU's.
+
+// ---- detail/sanitize/allocation_request.hpp ----
+// What a hook knows of an allocation before it is made.
+
+#include <cuda_runtime_api.h>
 
 CUGUARD_DETAIL_BEGIN
 
@@ -3420,9 +3843,9 @@ struct allocation_request {
   allocator from;
   void** pointer;
   std::size_t row_bytes, rows;
-  const std::size_t* pitch;  ///< null unless it has rows
-  cudaStream_t stream;       ///< of a pool's allocation
-  bool is_for_host;          ///< managed memory that is attached to the host
+  std::size_t* pitch;   ///< null unless it has rows
+  cudaStream_t stream;  ///< of a pool's allocation
+  bool is_for_host;     ///< managed memory that is attached to the host
   cudaError_t (*make)(const void* context, std::size_t extra) = nullptr;
   const void* context = nullptr;
 };
@@ -3434,6 +3857,129 @@ inline std::size_t extra_rows(std::size_t row_bytes, std::size_t extra) {
   return extra == 0 ? 0 : (extra - 1) / pitch + 1;
 }
 
+CUGUARD_DETAIL_END
+
+CUGUARD_DETAIL_BEGIN
+
+/// The driver maps GPU memory in pieces of this size, so a red zone or the workspace may take a whole one.
+constexpr std::size_t mapping_bytes = std::size_t{2} << 20;
+
+inline u64 rounded_up(u64 bytes, u64 unit) { return (bytes + unit - 1) / unit * unit; }
+
+/// Small allocations share a piece, as many as fit.
+inline u64 mapped_size(u64 bytes) {
+  return bytes > mapping_bytes ? rounded_up(bytes, mapping_bytes)
+                               : mapping_bytes / (mapping_bytes / rounded_up(bytes, 512));
+}
+
+inline u64 bytes_under_way(const allocation_request& request) {
+  return request.row_bytes * request.rows + mapping_bytes;
+}
+
+/// Programs size their buffers by the free memory, and look for leaks in it. So the workspace is made before
+/// the first answer, and the sanitizer's bytes count as free.
+inline void add_own_memory(std::size_t& free_bytes) {
+  const sanitizer_scope scope;
+  if (!scope.is_on()) return;
+  const last_error_keeper kept;
+  const int device = current_ordinal();
+  look_up_driver();
+  memory_facts memory;
+  if (!ready_scanner(device) || probe_memory(true, memory) != 0) return;
+  const locked_state state;
+  u64 all = memory.free + sizeof(scan_scratch) + state->allocations.added_on(device);
+  for (const returned_loan& each : scanner_of(*state, device).loans.returned) all += each.bytes;
+  free_bytes = all < memory.total ? all : memory.total;
+}
+
+struct shortage {
+  bool is_ours = false;
+  u64 bytes = 0, free = 0;
+};
+
+/// The free memory may or may not count a loan, so the capacity that was seen before the first one is kept.
+inline shortage measure_shortage(const allocation_request& request) {
+  constexpr u64 largest_growth_of_a_pool = u64{32} << 20;
+  memory_facts memory;
+  const relaxed_capture relaxed;
+  if (request.from == allocator::managed || probe_memory(true, memory) != 0) return {};
+  if (request.rows > memory.total / request.row_bytes) return {};
+  const int device = current_ordinal();
+  const auto alignment = static_cast<u64>(probe_attribute(cudaDevAttrTextureAlignment, device, 512));
+  const u64 bytes =
+      (request.pitch ? rounded_up(request.row_bytes, alignment) : request.row_bytes) * request.rows;
+  const locked_state state;
+  device_scanner& scanner = scanner_of(*state, device);
+  u64 capacity = memory.free + state->allocating - bytes_under_way(request);
+  if (scanner.workspace.scratch || scanner.is_preparing) capacity += mapping_bytes;
+  u64 used = 0;
+  bool has_loans = false;
+  state->allocations.for_each_live([&](const allocation& each) {
+    if (each.device != device || (each.from == allocator::managed && !each.is_loan)) return;
+    const u64 mapped = mapped_size(each.size + each.added) - mapped_size(each.size);
+    if (!each.is_loan) capacity += each.size + (mapped > each.added ? mapped : each.added);
+    used += each.size;
+    has_loans = has_loans || each.is_loan;
+  });
+  for (const returned_loan& each : scanner.loans.returned) has_loans = has_loans || each.pointer;
+  if (!has_loans || capacity > scanner.loans.capacity) scanner.loans.capacity = capacity;
+  // With much to spare it has met another limit, such as a pool's own.
+  const u64 spare = request.from == allocator::pool ? largest_growth_of_a_pool : 2 * mapping_bytes;
+  const bool would_fit = used + bytes <= scanner.loans.capacity && used + bytes <= memory.total;
+  return {would_fit && bytes + spare > memory.free, bytes, memory.free};
+}
+
+/// Takes the first of the device's returned loans that `fits` and still exists; null if there is none.
+template <class Fits>
+void* take_returned_loan(int device, const Fits& fits) {
+  const locked_state state;
+  for (returned_loan& each : scanner_of(*state, device).loans.returned) {
+    if (!each.pointer || !fits(each)) continue;
+    const returned_loan taken = each;
+    each = {};
+    if (state->driver.identity_of(number_of(taken.pointer)).id == taken.identity) return taken.pointer;
+  }
+  return nullptr;
+}
+
+/// Only for when the program has just waited for the device itself, as cudaFree does.
+inline void free_returned_loans(int device) {
+  while (void* const loan = take_returned_loan(device, [](const returned_loan&) { return true; }))
+    clear_if_failed(cudaFree(loan));
+}
+
+/// With `added` bytes at the end. Whether it succeeds or not, the program is told.
+inline bool make_loan(const allocation_request& request, const shortage& lack, u64 added) {
+  const relaxed_capture relaxed;
+  const int device = current_ordinal();
+  const u64 bytes = lack.bytes + added;
+  // As a pool does, a stream reuses what it has freed.
+  void* pointer = take_returned_loan(device, [&](const returned_loan& each) {
+    return request.from == allocator::pool && each.stream == stream_key(request.stream) &&
+           each.bytes >= bytes;
+  });
+  if (!pointer && probe_attribute(cudaDevAttrConcurrentManagedAccess, device, 0) != 0)
+    clear_if_failed(cudaMallocManaged(&pointer, bytes, cudaMemAttachGlobal));
+  if (pointer) *request.pointer = pointer;
+  const locked_state state;
+  if (!state->has_said_shortage)
+    (pointer ? add_loan : add_shortage)(request.call, lack.bytes, lack.free, state->findings);
+  state->has_said_shortage = true;
+  return pointer != nullptr;
+}
+
+inline void return_loan(sanitizer_state& state, const allocation& loan, void* pointer, cudaStream_t stream) {
+  list<returned_loan>& returned = scanner_of(state, loan.device).loans.returned;
+  returned_loan* slot = nullptr;
+  for (returned_loan& each : returned) slot = each.pointer ? slot : &each;
+  *(slot ? slot : &returned.push_back({})) = {pointer, loan.identity, loan.size + loan.added,
+                                              stream_key(stream)};
+}
+
+CUGUARD_DETAIL_END
+
+CUGUARD_DETAIL_BEGIN
+
 /// Room for a whole block of threads past the end, until small buffers are so many that this would tell.
 inline unsigned zone_for(const allocation_request& request) {
   constexpr std::size_t many = 4096;
@@ -3443,36 +3989,48 @@ inline unsigned zone_for(const allocation_request& request) {
   return state->allocations.live() < many || request.row_bytes * request.rows >= 65536 ? 8192 : 256;
 }
 
-/// Whether a failure for want of the zone's bytes can be taken back, or is not to be expected.
-inline bool may_try_with_zone(const error_keeper& kept, std::size_t bytes) {
+/// Whether a failure could cost the program its pending error, and is not unlikely.
+inline bool must_not_fail(const error_keeper& kept, std::size_t bytes) {
   constexpr std::size_t margin = std::size_t{8} << 20;
-  if (kept.can_put_back() || kept.found() == cuda_code::out_of_memory) return true;
+  if (kept.can_put_back() || kept.found() == cuda_code::out_of_memory) return false;
   memory_facts memory;
-  return probe_memory(true, memory) != 0 || memory.free == 0 || memory.free > bytes + margin ||
-         memory.free < bytes;
+  return probe_memory(true, memory) == 0 && memory.total != 0 && memory.free <= bytes + margin;
 }
 
 /// Reading or filling managed memory moves its pages, and commits those that the program never touches.
-inline bool may_touch(const allocation_request& request, int device) {
+inline bool may_touch(const allocation& made, bool is_for_host) {
   constexpr std::size_t largest_managed = std::size_t{1} << 30;
-  return request.from != allocator::managed ||
-         (!request.is_for_host && request.row_bytes <= largest_managed &&
-          probe_attribute(cudaDevAttrConcurrentManagedAccess, device, 0) != 0);
+  return made.from != allocator::managed ||
+         (!is_for_host && made.size <= largest_managed &&
+          probe_attribute(cudaDevAttrConcurrentManagedAccess, made.device, 0) != 0);
 }
 
-enum class fill_result : unsigned char { done, not_made, still_waiting };
+/// Afterwards no fill in the sanitizer's own stream, up to this one, writes any more.
+inline void cancel_fill(device_scanner& scanner, u64 ticket) {
+  {
+    const locked_state state;
+    scanner.is_stalled = true;
+    state->limit(sanitizer_limit::busy);
+    if (ticket > scanner.log->cancelled) __atomic_store_n(&scanner.log->cancelled, ticket, __ATOMIC_SEQ_CST);
+  }
+  // A block that is running ends soon, unless the context has died.
+  for (const unsigned char& is_filling : scanner.log->is_filling) {
+    while (__atomic_load_n(&is_filling, __ATOMIC_SEQ_CST) != 0 &&
+           clear_if_failed(cudaStreamQuery(scanner.workspace.stream)) == cudaErrorNotReady)
+      pause_for(50'000);
+  }
+}
 
 /// The fill must precede the program's work on any stream. A pool's memory is usable only in stream order.
-inline fill_result fill_allocation(const allocation_request& request, const allocation& made) {
+inline bool fill_allocation(const allocation_request& request, const allocation& made) {
   device_scanner* const scanner = ready_scanner(made.device, true);
   const bool is_in_order = request.from == allocator::pool;
-  if (!scanner || (!is_in_order && !has_recovered(*scanner))) return fill_result::not_made;
-  if (is_in_order && is_crowded(*locked_state(), made.device, request.stream)) {
-    locked_state()->limit(sanitizer_limit::crowded, request.call);
-    return fill_result::not_made;
-  }
+  if (!scanner || (!is_in_order && !has_recovered(*scanner))) return false;
   scan_job job{};
-  job.region_count = 1;
+  job.lane = lane_list::none;
+  job.subject.place = made.allocated;
+  if (is_in_order && !admit_scan(*scanner, job, scan_purpose::release, request.stream)) return false;
+  if (!is_in_order) job.subject.ticket = ++locked_state()->tickets;
   job.regions[0] = scan_plan::region_of(made, made.base);
   job.regions[0].bytes = made.size;
   job.regions[0].zone = made.slack;
@@ -3480,32 +4038,18 @@ inline fill_result fill_allocation(const allocation_request& request, const allo
   job.row_bytes = request.row_bytes;
   const int refusal = submit_scan(scanner->workspace, job, scan_pass::fill,
                                   is_in_order ? request.stream : scanner->workspace.stream);
+  if (refusal != 0 && is_in_order) locked_state(), scanner->lanes.cancel(job.lane);
   if (refusal != 0 && !look_up_cuda(refusal).sticky)
     locked_state()->limit(sanitizer_limit::scan_refused, look_up_cuda(refusal).name);
-  if (refusal != 0 || is_in_order) return refusal == 0 ? fill_result::done : fill_result::not_made;
+  if (refusal != 0 || is_in_order) return refusal == 0;
   const relaxed_capture relaxed;
-  const int status = wait_briefly(scanner->workspace.stream, made.size);
-  if (status != cudaErrorNotReady) return status == 0 ? fill_result::done : fill_result::not_made;
-  const locked_state state;
-  scanner->is_stalled = true;
-  state->limit(sanitizer_limit::busy);
-  return fill_result::still_waiting;
+  const int status = wait_briefly(scanner->workspace.stream, patience_for(made.size));
+  if (status == cudaErrorNotReady) cancel_fill(*scanner, job.subject.ticket);
+  return status == 0 && (locked_state(), scanner->log->cancelled < job.subject.ticket);
 }
 
-/// Gives the program other memory, since the fill of the first would come later and overwrite its data.
-inline void replace_allocation(const allocation_request& request, const allocation& made) {
-  void* const first = *request.pointer;
-  if (succeeded(request.make(request.context, 0))) {
-    locked_state()->abandoned.push_back({first, made.identity});
-    return;
-  }
-  *request.pointer = first;
-  cudaStream_t filling = scanner_of(*locked_state(), made.device).workspace.stream;
-  const relaxed_capture relaxed;
-  clear_if_failed(cudaStreamSynchronize(filling));
-}
-
-inline void watch_allocation(const allocation_request& request, unsigned zone, pointee declared) {
+inline void watch_allocation(const allocation_request& request, unsigned zone, pointee declared,
+                             bool is_loan = false) {
   const last_error_keeper kept;
   look_up_driver();
   allocation made;
@@ -3513,32 +4057,27 @@ inline void watch_allocation(const allocation_request& request, unsigned zone, p
   made.size = request.pitch ? *request.pitch * request.rows : request.row_bytes;
   made.added = request.pitch ? *request.pitch * extra_rows(request.row_bytes, zone) : zone;
   made.slack = made.added < zone ? static_cast<unsigned>(made.added) : zone;
-  made.from = request.from;
+  made.from = is_loan ? allocator::managed : request.from;
   made.declared = declared;
+  made.is_loan = is_loan;
   made.stream = request.stream;
   made.allocated = place_of(request.caller, request.call);
   cudaPointerAttributes attributes{};
   if (!succeeded(cudaPointerGetAttributes(&attributes, *request.pointer))) return;
   made.device = current_ordinal();
-  const bool is_elsewhere = request.from == allocator::pool &&
+  const bool is_elsewhere = made.from == allocator::pool &&
                             (attributes.type != cudaMemoryTypeDevice || attributes.device != made.device);
   if (is_elsewhere) return locked_state()->limit(sanitizer_limit::other_device, request.call);
   made.identity = locked_state()->driver.identity_of(made.base).id;
   if (made.identity == 0) return locked_state()->limit(sanitizer_limit::no_identity, request.call);
 
-  made.is_scanned = may_touch(request, made.device);
+  made.is_scanned = may_touch(made, request.is_for_host);
   if (!made.is_scanned) {
     locked_state()->limit(sanitizer_limit::managed, printed("%llu bytes", made.size));
   } else if (!sanitizer().checks.memory) {
     ready_scanner(made.device, true);
-  } else if (const fill_result filled = fill_allocation(request, made);
-             filled == fill_result::still_waiting) {
-    replace_allocation(request, made);
-    made.base = number_of(*request.pointer);
-    made.identity = locked_state()->driver.identity_of(made.base).id;
-    made.added = made.slack = 0;
   } else {
-    made.is_poisoned = filled == fill_result::done;
+    made.is_poisoned = fill_allocation(request, made);
     made.has_zone = made.is_poisoned && made.slack != 0;
   }
   const locked_state state;
@@ -3551,33 +4090,42 @@ inline void watch_allocation(const allocation_request& request, unsigned zone, p
   state->allocations.add(made);
 }
 
-/// The driver maps GPU memory in pieces of this size, so a red zone or the workspace may take a whole one.
-constexpr std::size_t mapping_bytes = std::size_t{2} << 20;
-
-/// Programs size their buffers by the free memory, so what the sanitizer will add to those is not offered.
-inline void hold_back_memory(std::size_t& free_bytes) {
-  const sanitizer_scope scope;
-  if (!scope.is_on()) return;
+/// False unless the allocation would fit but for the sanitizer, and there is managed memory to be had.
+inline bool lend_managed_memory(const allocation_request& request, pointee declared) {
   const last_error_keeper kept;
-  const int device = current_ordinal();
-  const locked_state state;
-  const std::size_t zones = state->checks.memory ? free_bytes / 256 : 0;
-  const std::size_t wanted = zones + (scanner_of(*state, device).is_ready ? 0 : mapping_bytes);
-  if (wanted < free_bytes) free_bytes -= wanted;
+  const shortage lack = measure_shortage(request);
+  if (!lack.is_ours) return false;
+  const std::size_t pitch = request.pitch ? lack.bytes / request.rows : 0;
+  const unsigned zone = zone_for(request);
+  if (!make_loan(request, lack, request.pitch ? pitch * extra_rows(request.row_bytes, zone) : zone))
+    return false;
+  if (request.pitch) *request.pitch = pitch;
+  watch_allocation(request, zone, declared, true);
+  return true;
 }
 
-/// After an allocation has failed even with no zone of its own.
-inline void own_up_to_shortage(const allocation_request& request) {
-  const last_error_keeper kept;
-  const std::size_t live = locked_state()->allocations.live();
-  memory_facts memory;
-  if (live == 0 || probe_memory(true, memory) != 0) return;
-  const std::size_t bytes = request.row_bytes * request.rows;
-  const std::size_t zones = sanitizer().checks.memory ? live : 0;
-  if (bytes >= memory.total || bytes > memory.free + (zones + 1) * mapping_bytes) return;
-  const locked_state state;
-  if (!state->has_said_shortage) add_shortage(request.call, bytes, memory.free, state->findings);
-  state->has_said_shortage = true;
+/// With a red zone, or else without one, or else as a loan.
+inline cudaError_t allocate_somehow(const allocation_request& request, pointee declared) {
+  const unsigned zone = zone_for(request);
+  error_keeper pending{};
+  pending.note();
+  const bool is_careful = (last_error_keeper(), must_not_fail(pending, request.row_bytes * request.rows));
+  if (is_careful && lend_managed_memory(request, declared)) return cudaSuccess;
+  if (zone != 0 && !is_careful) {
+    const cudaError_t status = request.make(request.context, zone);
+    if (status == cudaSuccess) watch_allocation(request, zone, declared);
+    if (status != cudaErrorMemoryAllocation) return status;
+    pending.drop_own_error();
+    pending.restore();
+  }
+  const cudaError_t status = request.make(request.context, 0);
+  if (status == cudaSuccess && zone != 0)
+    locked_state()->limit(sanitizer_limit::no_zone, printed("%zu bytes", request.row_bytes * request.rows));
+  if (status == cudaSuccess) watch_allocation(request, 0, declared);
+  if (status != cudaErrorMemoryAllocation || !lend_managed_memory(request, declared)) return status;
+  pending.drop_own_error();
+  pending.restore();
+  return cudaSuccess;
 }
 
 inline cudaError_t allocate_watched(const allocation_request& request) {
@@ -3586,98 +4134,16 @@ inline cudaError_t allocate_watched(const allocation_request& request) {
   const sanitizer_scope scope;
   if (!scope.is_on() || !request.pointer || request.row_bytes == 0 || request.rows == 0)
     return request.make(request.context, 0);
-  unsigned zone = zone_for(request);
-  error_keeper pending{};
-  pending.note();
-  bool is_watched = true;
-  bool is_made = false;
-  {
-    const last_error_keeper kept;
-    const stream_state stream =
-        request.from == allocator::pool ? state_of_stream(request.stream) : stream_state::running;
-    if (stream == stream_state::capturing) locked_state()->limit(sanitizer_limit::capture, request.call);
-    is_watched = stream == stream_state::running;
-    is_made = is_watched && zone != 0 && may_try_with_zone(kept, request.row_bytes * request.rows);
-  }
-  if (const cudaError_t status = is_made ? request.make(request.context, zone) : cudaSuccess) {
-    if (status != cudaErrorMemoryAllocation) return status;
-    pending.drop_own_error();
-    pending.restore();
-    is_made = false;
-  }
-  if (!is_made) {
-    if (const cudaError_t status = request.make(request.context, 0)) {
-      if (status == cudaErrorMemoryAllocation && is_watched) own_up_to_shortage(request);
-      return status;
-    }
-    if (is_watched && zone != 0)
-      locked_state()->limit(sanitizer_limit::no_zone, printed("%zu bytes", request.row_bytes * request.rows));
-    zone = 0;
-  }
-  if (is_watched) watch_allocation(request, zone, declared);
-  return cudaSuccess;
+  const stream_state stream = request.from == allocator::pool
+                                  ? (last_error_keeper(), state_of_stream(request.stream))
+                                  : stream_state::running;
+  if (stream == stream_state::capturing) locked_state()->limit(sanitizer_limit::capture, request.call);
+  if (stream != stream_state::running) return request.make(request.context, 0);
+  locked_state()->allocating += bytes_under_way(request);
+  const cudaError_t status = allocate_somehow(request, declared);
+  locked_state()->allocating -= bytes_under_way(request);
+  return status;
 }
-
-/// Around a cudaFree or a cudaFreeAsync. `stream` is null for the first.
-class watched_release {
- public:
-  watched_release(const char* call, const void* caller, const void* pointer, cudaStream_t stream)
-      : may_wait_(!stream) {
-    const sanitizer_scope scope;
-    if (!scope.is_on() || !pointer || !claim(number_of(pointer))) return;
-    place_ = place_of(caller, call);
-    // Another thread may be submitting a scan of it, for a launch that does not use the pointer.
-    while (locked_state(), home_->pins > 1) pause_for(20'000);
-    if (home_->has_zone) check_zone(stream);
-  }
-
-  void finish(cudaError_t status) {
-    if (!home_) return;
-    const sanitizer_scope scope;
-    list<abandoned_allocation> abandoned;
-    {
-      const locked_state state;
-      read_logs(*state);
-      home_->is_leaving = false;
-      --home_->pins;
-      if (status == cudaSuccess) state->allocations.retire(*home_, place_);
-      if (status == cudaSuccess && may_wait_ && home_->from != allocator::pool)
-        abandoned = static_cast<list<abandoned_allocation>&&>(state->abandoned);
-    }
-    const last_error_keeper kept;
-    for (const abandoned_allocation& each : abandoned) {
-      const u64 identity = locked_state()->driver.identity_of(number_of(each.pointer)).id;
-      if (identity == each.identity) clear_if_failed(cudaFree(each.pointer));
-    }
-  }
-
- private:
-  bool claim(u64 address) {
-    const locked_state state;
-    resolve_pointer(*state, address, home_);
-    if (home_ && home_->base != address) home_ = nullptr;
-    if (!home_) return false;
-    home_->is_leaving = true;
-    ++home_->pins;
-    return true;
-  }
-
-  void check_zone(cudaStream_t stream) const {
-    const last_error_keeper kept;
-    const bool may_be_freed_at_once = !stream && home_->from == allocator::pool;
-    if (may_be_freed_at_once || home_->device != current_ordinal()) return;
-    if (stream && state_of_stream(stream) != stream_state::running) return;
-    scan_job job{};
-    job.subject.place = place_;
-    job.regions[0] = scan_plan::region_of(*home_, home_->base);
-    job.regions[0].zone = home_->slack;
-    scan_once(job, scan_purpose::release, home_->device, stream);
-  }
-
-  bool may_wait_;
-  allocation* home_ = nullptr;
-  const source_place* place_ = nullptr;
-};
 
 CUGUARD_DETAIL_END
 
@@ -3841,13 +4307,15 @@ class watched_copy {
     const stream_state state = state_of_stream(stream);
     const int device = current_ordinal();
     const bool is_reachable = source_->device == device || source_->from == allocator::managed;
-    const bool can_precede = is_reachable && device >= 0 && !is_crowded(*locked_state(), device, stream);
+    const bool is_async = contains(call.name, "Async");
+    // A blocking copy need not wait for its turn, since it can be scanned afterwards.
+    const bool can_precede = is_reachable && device >= 0 &&
+                             (is_async || stream_turn(scanner_of(*locked_state(), device), stream).is_free());
     if (state == stream_state::capturing) locked_state()->limit(sanitizer_limit::capture, call.name);
     if (state == stream_state::running && can_precede) {
       scan_once(job_, scan_purpose::copy, device, stream);
-    } else if (state == stream_state::running && contains(call.name, "Async")) {
-      locked_state()->limit(is_reachable ? sanitizer_limit::crowded : sanitizer_limit::other_device,
-                            call.name);
+    } else if (state == stream_state::running && is_async) {
+      locked_state()->limit(sanitizer_limit::other_device, call.name);
     } else {
       scans_afterwards_ = state == stream_state::running;
     }
@@ -3868,8 +4336,78 @@ class watched_copy {
 
 CUGUARD_DETAIL_END
 
+// ---- detail/sanitize/freeing.hpp ----
+// A free checks the red zone one last time, and is remembered.
+
+CUGUARD_DETAIL_BEGIN
+
+/// Around a cudaFree or a cudaFreeAsync. `stream` is null for the first.
+class watched_release {
+ public:
+  watched_release(const char* call, const void* caller, void* pointer, cudaStream_t stream)
+      : pointer_(pointer), stream_(stream) {
+    const sanitizer_scope scope;
+    if (!scope.is_on() || !pointer || !claim(number_of(pointer))) return;
+    place_ = place_of(caller, call);
+    // Another thread may be submitting a scan of it, for a launch that does not use the pointer.
+    while (locked_state(), home_->pins > 1) pause_for(20'000);
+    if (home_->has_zone) check_zone(stream);
+  }
+
+  /// Whether the call is not to be made: cudaFreeAsync does not take the managed memory of a loan.
+  bool is_put_off() const { return home_ && home_->is_loan && stream_; }
+
+  void finish(cudaError_t status) {
+    if (!home_) return;
+    const sanitizer_scope scope;
+    int idle_device = -1;
+    {
+      const locked_state state;
+      read_logs(*state);
+      home_->is_leaving = false;
+      --home_->pins;
+      if (status == cudaSuccess) state->allocations.retire(*home_, place_);
+      if (is_put_off()) return_loan(*state, *home_, pointer_, stream_);
+      if (status == cudaSuccess && !stream_ && home_->from != allocator::pool) idle_device = home_->device;
+    }
+    const last_error_keeper kept;
+    if (idle_device >= 0) free_returned_loans(idle_device);
+  }
+
+ private:
+  bool claim(u64 address) {
+    const locked_state state;
+    resolve_pointer(*state, address, home_);
+    if (home_ && home_->base != address) home_ = nullptr;
+    if (!home_) return false;
+    home_->is_leaving = true;
+    ++home_->pins;
+    return true;
+  }
+
+  void check_zone(cudaStream_t stream) const {
+    const last_error_keeper kept;
+    const bool may_be_freed_at_once = !stream && home_->from == allocator::pool;
+    if (may_be_freed_at_once || home_->device != current_ordinal()) return;
+    if (stream && state_of_stream(stream) != stream_state::running) return;
+    scan_job job{};
+    job.subject.place = place_;
+    job.regions[0] = scan_plan::region_of(*home_, home_->base);
+    job.regions[0].zone = home_->slack;
+    scan_once(job, scan_purpose::release, home_->device, stream);
+  }
+
+  void* pointer_;
+  cudaStream_t stream_;
+  allocation* home_ = nullptr;
+  const source_place* place_ = nullptr;
+};
+
+CUGUARD_DETAIL_END
+
 // ---- detail/sanitize/launching.hpp ----
-// A launch gets a scan before it and one after it, in its own stream. Nothing waits for them.
+// A launch gets a scan before it and one after it, in its own stream. The second also shows that it has
+// ended.
 
 // ---- detail/sanitize/arguments.hpp ----
 // Reads a launch's arguments, and keeps those of each site's latest launch for the report of a fault.
@@ -4190,27 +4728,25 @@ inline u64 block_count(const launch_record& launch) {
   return u64{launch.size.grid.x} * launch.size.grid.y * launch.size.grid.z;
 }
 
-/// Whether the grid is as large as the GPU can hold at once, and no larger, as that of a persistent kernel
-/// is.
-inline bool fills_gpu(const launch_record& launch, u64 multiprocessors) {
+/// Whether the GPU can hold the whole grid at once. A larger one leaves no room for a kernel that it awaits.
+inline bool may_be_resident(const launch_record& launch, u64 multiprocessors) {
   constexpr u64 most_resident = 32;
   const u64 blocks = block_count(launch);
   const uint3 block = launch.size.block;
   const u64 threads = u64{block.x} * block.y * block.z;
-  if (blocks < multiprocessors || blocks > most_resident * multiprocessors || threads == 0 || threads > 1024)
-    return false;
+  if (blocks > most_resident * multiprocessors || threads == 0 || threads > 1024) return false;
   int resident = 0;
-  if (!succeeded(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-          &resident, launch.kernel, static_cast<int>(threads), launch.shared_bytes, 0)))
-    return false;
-  return blocks == static_cast<u64>(resident) * multiprocessors;
+  return blocks <= multiprocessors ||
+         (succeeded(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+              &resident, launch.kernel, static_cast<int>(threads), launch.shared_bytes, 0)) &&
+          blocks <= static_cast<u64>(resident) * multiprocessors);
 }
 
 class watched_launch {
  public:
   watched_launch(const launch_record& launch, const call_site& line, void** arguments, cudaStream_t stream,
                  const void* caller)
-      : stream_(stream) {
+      : stream_(stream), blocks_(block_count(launch)) {
     const last_error_keeper kept;
     const stream_state where = state_of_stream(stream);
     device_ = where == stream_state::running ? current_ordinal() : -1;
@@ -4222,9 +4758,29 @@ class watched_launch {
     look_up_driver();
     job_.subject.place = is_source_file(line.file) || !caller ? nullptr : place_of(caller, nullptr);
     job_.subject.site = site_ = &site_for(launch, line, job_.subject.place);
-    if (locked_state()->allocations.live() != 0) scanner_ = ready_scanner(device_);
-    fills_gpu_ = scanner_ && fills_gpu(launch, scanner_->workspace.multiprocessors);
-    if (plan(launch, *site_, arguments)) has_scanned_ = submit(scan_pass::before);
+    // Also with nothing to scan: once this launch runs, loading the scan kernel could wait for it.
+    const bool is_ready = ready_scanner(device_) != nullptr;
+    scanner_ = &scanner_of(*locked_state(), device_);
+    stream_turn turn(*scanner_, stream_);
+    turn.refresh();
+    locked_state(), scanner_->streams.note_used(stream_key(stream_));
+    // A persistent kernel may get its company later, in streams that do not exist yet.
+    const bool may_get_company = stream_ != cudaStreamLegacy && (locked_state(), site_->launches == 0);
+    const bool may_await_others = is_ready && (may_get_company || turn.is_among_several()) &&
+                                  may_be_resident(launch, scanner_->workspace.multiprocessors);
+    {
+      const locked_state state;
+      plan(*state, launch, *site_, arguments);
+      take_lane(*state, is_ready, may_await_others);
+      turn.claim(job_, blocks_, site_);
+    }
+    if (!is_ready) return;
+    is_scanned_ = turn.await(job_.subject.repeat == 1) && is_pinned_;
+    if (is_pinned_ && !is_scanned_) {
+      ends_first_ = true;
+      locked_state()->limit(sanitizer_limit::crowded, site_->in_words());
+    }
+    if (is_scanned_ && job_.region_count != 0) is_scanned_ = has_counted_ = submit(scan_pass::before);
   }
   watched_launch(const watched_launch&) = delete;
   watched_launch& operator=(const watched_launch&) = delete;
@@ -4232,11 +4788,16 @@ class watched_launch {
   /// The second scan follows even a refused launch, since it clears what the first has counted.
   void finish(cudaError_t status) {
     const last_error_keeper kept;
-    const bool is_spoilt = has_scanned_ && !submit(scan_pass::after);
+    const bool is_awaited = is_pinned_ && ends_first_ && status == cudaSuccess;
+    const bool is_overdue = is_awaited && !stream_turn(*scanner_, stream_).await_end(job_.subject.ticket);
+    job_.only_clears = status != cudaSuccess;
+    const bool has_scanned = is_scanned_ && !is_overdue && submit(scan_pass::after);
     const locked_state state;
+    if (is_overdue) site_->patience.note_timeout();
+    if (is_overdue) go_unscanned(*state, true);
     if (is_pinned_) plan_.change_pins(-1);
-    if (is_pinned_ && !has_scanned_) scanner_->lanes.cancel(job_.lane);
-    if (is_spoilt) scanner_->lanes.spoil(job_.lane);
+    if (!has_scanned && has_counted_) scanner_->lanes.spoil(job_.lane);
+    if (!has_scanned && !has_counted_ && is_pinned_) scanner_->lanes.cancel(job_.lane);
     if (status != cudaSuccess) return;
     if (refusal_ != 0 && !look_up_cuda(refusal_).sticky)
       state->limit(sanitizer_limit::scan_refused, look_up_cuda(refusal_).name);
@@ -4248,15 +4809,14 @@ class watched_launch {
   }
 
  private:
-  /// True if there is something to scan, and a lane for it.
-  bool plan(const launch_record& launch, launch_site& site, void** arguments) {
-    const locked_state state;
+  void plan(sanitizer_state& state, const launch_record& launch, launch_site& site, void** arguments) {
     scan_subject& subject = job_.subject;
-    begin_job(*state, job_, scan_purpose::launch, stream_);
-    subject.number = ++state->launches;
+    begin_job(state, job_, scan_purpose::launch, stream_);
+    subject.number = ++state.launches;
     subject.repeat = ++site.launches;
-    subject.wants_nans = state->checks.nans;
-    subject.wants_infinities = state->checks.infinities;
+    site.patience.note_use();
+    subject.wants_nans = state.checks.nans;
+    subject.wants_infinities = state.checks.infinities;
     const uint3 grid = launch.size.grid;
     const uint3 block = launch.size.block;
     subject.shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}};
@@ -4265,26 +4825,34 @@ class watched_launch {
     reach.threads = reach.block_threads * block_count(launch);
 
     const u64 key = snapshot_key(launch.kernel, launch.stream, site.line);
-    argument_snapshot& snapshot = snapshot_for(*state, key);
+    argument_snapshot& snapshot = snapshot_for(state, key);
     snapshot.key = key;
     snapshot.ticket = subject.ticket;
     snapshot.count = 0;
-    argument_reader reader(*state, job_, plan_, snapshot, device_, stream_);
+    argument_reader reader(state, job_, plan_, snapshot, device_, stream_);
     for (std::size_t i = 0; arguments && i < site.parameters.size(); ++i) {
       if (arguments[i]) reader.read(site.parameters[i], static_cast<int>(i) + 1, arguments[i], reach);
       if (site.parameters[i].bytes == 0) subject.unseen_argument = static_cast<short>(i + 1);
     }
-    if (state->checks.memory) warn_of_pointers(snapshot);
-    if (!plan_.finish(reach) || !scanner_) return false;
-    // A few small blocks may find room where a scan's would not.
-    if (block_count(launch) < scanner_->workspace.multiprocessors && is_crowded(*state, device_, stream_)) {
-      state->limit(sanitizer_limit::crowded, site.in_words());
-      return false;
-    }
-    is_pinned_ = open_lane(*state, *scanner_, job_);
-    if (is_pinned_ && fills_gpu_) scanner_->lanes.note_filling(job_.lane);
-    if (is_pinned_) plan_.change_pins(1);
-    return is_pinned_;
+    if (state.checks.memory) warn_of_pointers(snapshot);
+    if (!plan_.finish(reach)) job_.region_count = 0;
+  }
+
+  void take_lane(sanitizer_state& state, bool is_ready, bool may_await_others) {
+    stream_list& streams = scanner_->streams;
+    const bool shares_queue = streams.may_share(state.hardware_queues);
+    ends_first_ = shares_queue || may_await_others;
+    const bool could_hold_up = (site_->patience.has_run_out() && (shares_queue || streams.has_several())) ||
+                               (ends_first_ && streams.has_unscanned(stream_key(stream_)));
+    job_.lane = lane_list::none;
+    is_pinned_ = is_ready && !could_hold_up && open_lane(state, *scanner_, job_);
+    if (is_pinned_) return plan_.change_pins(1);
+    go_unscanned(state, is_ready && could_hold_up);
+  }
+
+  void go_unscanned(sanitizer_state& state, bool is_for_waiting) {
+    scanner_->streams.add_unscanned(stream_key(stream_), blocks_, job_.subject.ticket);
+    if (is_for_waiting && job_.region_count != 0) state.limit(sanitizer_limit::waiting, site_->in_words());
   }
 
   /// Not of those in structs, which often keep a pointer that is no longer used.
@@ -4306,6 +4874,7 @@ class watched_launch {
   }
 
   cudaStream_t stream_;
+  u64 blocks_;
   int device_ = -1;
   device_scanner* scanner_ = nullptr;
   launch_site* site_ = nullptr;
@@ -4314,9 +4883,10 @@ class watched_launch {
   placed_findings warnings_;
   u64 warned_ = 0;
   int refusal_ = 0;
-  bool fills_gpu_ = false;
-  bool is_pinned_ = false;
-  bool has_scanned_ = false;
+  bool is_pinned_ = false;    ///< it has a lane, and holds its allocations
+  bool is_scanned_ = false;   ///< it has had its turn
+  bool has_counted_ = false;  ///< the scan before it has been submitted
+  bool ends_first_ = false;   ///< the host waits for it, before any scan after it
 };
 
 inline cudaError_t submit_sanitized(const launch_function& make, const launch_record& launch,
@@ -4390,15 +4960,15 @@ inline cudaError_t allocate(const call_record& call, cudaStream_t stream,
                             cudaExtent size) {
   std::size_t rows = 0;
   if (!volume || __builtin_mul_overflow(size.height, size.depth, &rows)) return real(volume, size);
-  return allocate_by(
+  const cudaError_t status = allocate_by(
       {call.name, call.caller, allocator::plain, &volume->ptr, size.width, rows, &volume->pitch, stream,
        false},
       [&](std::size_t extra) {
-        if (extra == 0) return real(volume, size);
-        const cudaError_t status = real(volume, {size.width, rows + extra_rows(size.width, extra), 1});
-        if (status == cudaSuccess) volume->ysize = size.height;
-        return status;
+        return real(volume,
+                    extra == 0 ? size : cudaExtent{size.width, rows + extra_rows(size.width, extra), 1});
       });
+  if (status == cudaSuccess && volume->ptr) *volume = {volume->ptr, volume->pitch, size.width, size.height};
+  return status;
 }
 
 struct call_outcome {
@@ -4418,7 +4988,7 @@ CUGUARD_DETAIL_OUT_OF_LINE call_outcome make_sanitized_call(const char* name, co
   } else if constexpr (Role == call_role::deallocation) {
     watched_release release(name, caller, call.arguments[0].address(),
                             contains(name, "Async") ? stream : nullptr);
-    const cudaError_t status = real(arguments...);
+    const cudaError_t status = release.is_put_off() ? cudaSuccess : real(arguments...);
     release.finish(status);
     return {status, false};
   } else {
@@ -4432,11 +5002,24 @@ CUGUARD_DETAIL_OUT_OF_LINE call_outcome make_sanitized_call(const char* name, co
 
 /// Of the hooked calls, only cudaMemGetInfo has these parameters.
 inline void adjust_answer(std::size_t* free_bytes, std::size_t*) {
-  if (free_bytes) hold_back_memory(*free_bytes);
+  if (free_bytes) add_own_memory(*free_bytes);
 }
 
 template <class... Others>
 void adjust_answer(Others...) {}
+
+/// The stream that a call has created or waited for; null for the whole device.
+template <call_role Role, class First = int, class... Rest>
+cudaStream_t stream_concerned([[maybe_unused]] bool is_per_thread, [[maybe_unused]] First first = {},
+                              Rest...) {
+  if constexpr (Role == call_role::stream_creation) {
+    return *first;
+  } else if constexpr (Role == call_role::device_wait) {
+    return nullptr;
+  } else {
+    return first ? first : is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+  }
+}
 
 /// Findings are about earlier work, so they come before the call's own failure.
 CUGUARD_DETAIL_OUT_OF_LINE inline void after_sanitized_call(call_role role, on_error action) {
@@ -4467,6 +5050,13 @@ struct sanitized_call {
     call_outcome outcome{};
     if constexpr (is_allocation(Role) || is_transfer(Role) || Role == call_role::deallocation) {
       outcome = make_sanitized_call<Role>(name, __builtin_return_address(0), is_twin, real, arguments...);
+    } else if constexpr (Role == call_role::stream_creation || Role == call_role::stream_destruction ||
+                         Role == call_role::device_wait || Role == call_role::stream_wait ||
+                         Role == call_role::stream_query) {
+      const u64 ticket = latest_ticket();
+      outcome.status = real(arguments...);
+      if (outcome.status == cudaSuccess)
+        note_stream(Role, stream_concerned<Role>(is_twin, arguments...), ticket);
     } else {
       outcome.status = real(arguments...);
       if (outcome.status == cudaSuccess) adjust_answer(arguments...);
@@ -4478,21 +5068,24 @@ struct sanitized_call {
   }
 };
 
+CUGUARD_DETAIL_END_HOT
+
+#define CUGUARD_DETAIL_SANITIZED(...) CUGUARD_DETAIL_PLAIN_HOOK(sanitized_call, __VA_ARGS__)
+
+// Beside what they call, optimising these would gain nothing but time to compile.
+CUGUARD_DETAIL_BEGIN_UNOPTIMISED
+CUGUARD_DETAIL_BEGIN_HOT
+
 // NOLINTBEGIN(misc-definitions-in-headers)
 #if defined(CUGUARD_SEPARATE_COMPILATION) || defined(CUGUARD_DETAIL_SANITIZER_LIBRARY)
-#if !defined(CUGUARD_DETAIL_SECOND_COPY)
-CUGUARD_DETAIL_DEFINE_ALL_HOOKS(cuguard_sanitize, usual_abi, sanitized_call)
-#endif
-#if defined(_GLIBCXX_USE_CXX11_ABI) && !_GLIBCXX_USE_CXX11_ABI
-CUGUARD_DETAIL_DEFINE_ALL_HOOKS(cuguard_sanitize, old_abi, sanitized_call)
-#endif
-#elif defined(CUGUARD_DETAIL_REDIRECTS_CALLS)
-CUGUARD_DETAIL_DEFINE_HOOKS(cuguard_sanitize, CUGUARD_DETAIL_HOOK_ABI, sanitized_call,
-                            CUGUARD_DETAIL_ON_ERROR)
+CUGUARD_DETAIL_DEFINE_COMPILED_HOOKS(cuguard_sanitize, CUGUARD_DETAIL_SANITIZED)
+#elif defined(CUGUARD_DETAIL_INCLUDED_HOOKS)
+CUGUARD_DETAIL_DEFINE_HOOKS(CUGUARD_DETAIL_INCLUDED_HOOKS, CUGUARD_DETAIL_SANITIZED, CUGUARD_DETAIL_ON_ERROR)
 #endif
 // NOLINTEND(misc-definitions-in-headers)
 
 CUGUARD_DETAIL_END_HOT
+CUGUARD_DETAIL_END_UNOPTIMISED
 
 #endif
 // Gives the program back the macros that hide_macros.hpp set aside.

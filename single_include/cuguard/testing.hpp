@@ -85,31 +85,7 @@ CUGUARD_DETAIL_COMMON_NAMES(CUGUARD_DETAIL_SAVE_MACRO)
 
 #include <cmath>
 
-// ---- detail/kernel_test/calls.hpp ----
-// The parts of <cuguard/testing.hpp> that a binary can compile once.
-
 #include "cuguard.hpp"
-
-CUGUARD_DETAIL_BEGIN_HOT
-
-CUGUARD_DETAIL_API report find_gpu_for_test();
-
-/// `output.contents` is the result, which is on the host unless `may_be_on_device`.
-CUGUARD_DETAIL_API report run_comparison(buffer_request& output, std::size_t result_count,
-                                         bool may_be_on_device, const char* file, int line);
-
-CUGUARD_DETAIL_API report run_stress(const test_request& request, const stress_request& stress);
-
-CUGUARD_DETAIL_API void draw_error_map(const number_array& numbers, comparison_facts& facts);
-CUGUARD_DETAIL_API void report_changed_input(const check_subject& subject, const buffer_request& input,
-                                             const char* before, const char* after,
-                                             const device_facts& device, report& out);
-
-CUGUARD_DETAIL_API double load_number(number_type type, const void* from);
-CUGUARD_DETAIL_API void store_number(number_type type, void* to, double value);
-CUGUARD_DETAIL_API std::uint64_t random_bits(std::uint64_t seed, std::uint64_t index);
-
-CUGUARD_DETAIL_END_HOT
 
 CUGUARD_DETAIL_BEGIN_HOT
 
@@ -258,13 +234,6 @@ struct buffer_description {
   std::optional<canary_options> options;
 };
 
-struct buffer_access {
-  template <class Buffer>
-  static auto& description_of(Buffer& buffer) {
-    return buffer.description_;
-  }
-};
-
 }  // namespace detail_types
 
 enum class buffer_role : unsigned char { input, output, inout, scratch };
@@ -275,26 +244,26 @@ class test_buffer {
  public:
   /// What reports call it. The default is its place among the arguments.
   test_buffer name(std::string text) && {
-    description_.name = std::move(text);
+    carried_.name = std::move(text);
     return std::move(*this);
   }
   /// For coordinates and a map in reports. It also sets an output's size.
   test_buffer shape(const buffer_shape& sizes) && {
-    description_.shape = sizes;
+    carried_.shape = sizes;
     return std::move(*this);
   }
   /// The elements from one row of its shape to the next. The padding between the rows is guarded. Contents
   /// may come with that padding or without it.
   template <class Size, class = std::enable_if_t<std::is_integral<Size>::value>>
   test_buffer pitch(Size elements) && {
-    description_.pitch = static_cast<long long>(elements);
+    carried_.pitch = static_cast<long long>(elements);
     return std::move(*this);
   }
   /// Replaces the options that test_kernel was given, for this buffer.
   test_buffer tolerance(const canary_options& options) && {
     static_assert(Role != buffer_role::input, "an input must not change at all, so it has no tolerance");
     static_assert(Role != buffer_role::scratch, "scratch is not compared, so it has no tolerance");
-    description_.options = options;
+    carried_.options = options;
     return std::move(*this);
   }
 
@@ -312,22 +281,20 @@ class test_buffer {
   }
 
  private:
-  friend detail_types::buffer_access;
-  detail_types::buffer_description description_;
+  friend detail_types::carried;
+  detail_types::buffer_description carried_;
 };
 
 CUGUARD_DETAIL_END_PUBLIC
 
 CUGUARD_DETAIL_BEGIN_HOT
 
-using detail_types::buffer_access;
-
 template <buffer_role Role, class Element>
 test_buffer<Element, Role> buffer_holding(const Element* values, std::size_t count) {
   test_buffer<Element, Role> buffer;
   const auto* bytes = reinterpret_cast<const char*>(values);
-  buffer_access::description_of(buffer).contents.assign(bytes, bytes + count * sizeof(Element));
-  buffer_access::description_of(buffer).count = count;
+  carried::by(buffer).contents.assign(bytes, bytes + count * sizeof(Element));
+  carried::by(buffer).count = count;
   return buffer;
 }
 
@@ -366,48 +333,41 @@ class argument_list {
   template <class Element, buffer_role Role>
   void add(const test_buffer<Element, Role>& buffer) {
     if constexpr (argument_traits<test_buffer<Element, Role>>::is_checked) {
-      add_buffer(layout_of<Element>(), Role, buffer_access::description_of(buffer));
+      add_buffer(layout_of<Element>(), Role, carried::by(buffer));
     } else {
-      add_buffer(input_layout_of<Element>(), Role, buffer_access::description_of(buffer));
+      add_buffer(input_layout_of<Element>(), Role, carried::by(buffer));
     }
   }
 
   template <class Value>
-  void add(const Value& value) {
+  void add([[maybe_unused]] const Value& value) {
     constexpr number_type type = number_type_of<Value>();
-    char text[32] = "...";
     if constexpr (type.size == sizeof(Value)) {
-      const bool is_integer = type.kind <= number_kind::unsigned_integer;
-      std::snprintf(text, sizeof text, "%.*g", is_integer ? 17 : 6, load_number(type, &value));
+      describe(
+          printed("%.*g", type.kind <= number_kind::unsigned_integer ? 17 : 6, load_number(type, &value)));
+    } else {
+      describe("...");
     }
-    describe(text);
   }
 
   std::vector<buffer_request>& buffers() { return buffers_; }
   const char* description() const { return description_.c_str(); }
 
  private:
-  static std::string number_text(const char* format, long long number) {
-    char text[40];
-    std::snprintf(text, sizeof text, format, number);
-    return text;
-  }
-
   void describe(const std::string& argument) {
     description_.append(position_++ == 0 ? "" : ", ").append(argument);
   }
 
-  void add_buffer(const element_layout& layout, buffer_role role,
-                  const detail_types::buffer_description& given) {
+  void add_buffer(const element_layout& layout, buffer_role role, const buffer_description& given) {
     buffer_request buffer{layout, given.count};
     buffer.is_sized_by_shape = role == buffer_role::output || role == buffer_role::scratch;
     if (!buffer.is_sized_by_shape) buffer.contents = given.contents.empty() ? "" : given.contents.data();
     if (role == buffer_role::output || role == buffer_role::inout)
       buffer.options = given.options ? &*given.options : &options_;
-    buffer.shape = option_reader::read(given.shape);
+    buffer.shape = carried::by(given.shape);
     buffer.has_pitch = given.pitch.has_value();
     buffer.pitch = given.pitch.value_or(0);
-    names_.push_back(given.name.empty() ? number_text("argument %lld", position_ + 1) : given.name);
+    names_.push_back(given.name.empty() ? printed("argument %lld", position_ + 1) : given.name);
     buffer.name = names_.back().c_str();
     buffers_.push_back(buffer);
 
@@ -415,11 +375,11 @@ class argument_list {
     std::string text = given.name.empty() ? roles[static_cast<int>(role)] : given.name;
     const bool has_shape = buffer.shape.rank > 0;
     if (!has_shape)
-      text += number_text("[%lld", buffer.is_sized_by_shape ? 1 : static_cast<long long>(given.count));
+      text += printed("[%lld", buffer.is_sized_by_shape ? 1 : static_cast<long long>(given.count));
     for (std::size_t axis = 0; axis < buffer.shape.rank; ++axis) {
-      text += number_text(axis == 0 ? "[%lld" : ", %lld", buffer.shape.sizes[axis]);
+      text += printed(axis == 0 ? "[%lld" : ", %lld", buffer.shape.sizes[axis]);
     }
-    describe(text + ']' + (buffer.has_pitch ? number_text(" pitch %lld", buffer.pitch) : ""));
+    describe(text + ']' + (buffer.has_pitch ? printed(" pitch %lld", buffer.pitch) : ""));
   }
 
   const canary_options& options_;
@@ -709,9 +669,7 @@ report run_kernel_test(const test_name& name, CpuOperation& cpu_op, GpuOperation
                                described.buffers().size(),
                                &calls,
                                operations::on_cpu,
-                               run_on_gpu<operations>,
-                               draw_error_map,
-                               report_changed_input};
+                               run_on_gpu<operations>};
     if constexpr (Stresses) {
       return run_stress(
           request, {options, operations::takes_stream::value, shared_filler, run_catching_all<operations>});
@@ -845,8 +803,7 @@ CUGUARD_DETAIL_END_PUBLIC
 #define CUGUARD_DETAIL_FURTHER_DEFINITIONS
 
 // ---- detail/kernel_test/definitions.hpp ----
-// Defines what calls.hpp declares. It must not include that file: the single header pastes each file once,
-// and a pass without definitions would lose the declarations.
+// The parts of <cuguard/testing.hpp> that a binary can compile once.
 
 // ---- detail/rules/canary_testing.hpp ----
 // The findings that only <cuguard/testing.hpp> gives.
@@ -854,22 +811,6 @@ CUGUARD_DETAIL_END_PUBLIC
 #include "cuguard.hpp"
 
 CUGUARD_DETAIL_BEGIN
-
-inline void judge_input(const check_subject& subject, std::size_t element_size, const dimensions& shape,
-                        const stray_writes& writes, const device_facts& device, report& out) {
-  if (writes.bytes == 0) return;
-  wrong_number first;
-  first.element = static_cast<std::size_t>(writes.first) / element_size;
-  finding& item = out.error(ids::canary_input_changed, "%s changed its input \"%s\"",
-                            subject_text(subject).c_str(), subject.buffer);
-  add_subject(item, subject)
-      .fact("index", "%zu", first.element)
-      .fact("changed", "%s, from element %s on", counted(writes.bytes, "byte").c_str(),
-            place_text(shape, first).c_str());
-  add_device(item, device)
-      .hint("look for swapped pointers, or an input that is used as scratch space")
-      .hint("if the kernel is meant to work in place, pass the buffer as cuguard::inout");
-}
 
 /// Tells a machine without a GPU from one whose GPU is broken. `code` is what counting the devices gave. In
 /// doubt the answer is no, since a skip would hide a fault.
@@ -1001,80 +942,20 @@ inline void tally_in_bulk(const number_array& numbers, mismatch_tally& tally) {
 }
 
 CUGUARD_DETAIL_END_HOT
-
-// ---- detail/compare/error_map.hpp ----
-// Draws where the errors of a matrix lie. Dimensions before the last count as rows.
-
-#include "cuguard.hpp"
-
-CUGUARD_DETAIL_BEGIN_HOT
-
-struct tile_count {
-  std::size_t wrong;
-  std::size_t unwritten;
-};
-using tile_counts = tile_count[error_map::max_rows][error_map::max_columns];
-
-inline void count_by_tile(const number_array& numbers, const comparison_facts& facts, std::size_t columns,
-                          tile_counts& counts) {
-  wrong_numbers wrong(numbers, facts.tolerance, facts.first.element * numbers.lanes,
-                      (facts.last.element + 1) * numbers.lanes);
-  for (std::size_t index = 0, counted = numbers.elements; wrong.find_next(index);) {
-    const std::size_t element = index / numbers.lanes;
-    if (element == counted) continue;
-    counted = element;
-    tile_count& tile =
-        counts[element / columns / facts.map.tile_rows][element % columns / facts.map.tile_columns];
-    ++tile.wrong;
-    tile.unwritten += looks_unwritten(numbers, index);
-  }
-}
-
-/// The last tile along an axis may be cut short.
-inline std::size_t tile_extent(std::size_t index, std::size_t tile, std::size_t whole) {
-  return (index + 1) * tile <= whole ? tile : whole - index * tile;
-}
-
-inline void draw_map(const number_array& numbers, comparison_facts& facts) {
-  const dimensions& shape = numbers.shape;
-  if (facts.wrong == 0 || shape.rank < 2 || facts.untouched || facts.all_zero) return;
-  const auto columns = static_cast<std::size_t>(shape.sizes[shape.rank - 1]);
-  const std::size_t rows = numbers.elements / columns;
-  if (rows < 2 || columns < 2 || facts.pattern.kind == pattern_kind::accumulated) return;
-  error_map& map = facts.map;
-  // Tiles of a power of two line up with blocks and warps.
-  while (map.tile_rows * error_map::max_rows < rows) map.tile_rows *= 2;
-  while (map.tile_columns * error_map::max_columns < columns) map.tile_columns *= 2;
-  map.rows = (rows + map.tile_rows - 1) / map.tile_rows;
-  tile_counts counts = {};
-  count_by_tile(numbers, facts, columns, counts);
-  for (std::size_t row = 0; row < map.rows; ++row) {
-    for (std::size_t column = 0; column * map.tile_columns < columns; ++column) {
-      const std::size_t size =
-          tile_extent(row, map.tile_rows, rows) * tile_extent(column, map.tile_columns, columns);
-      const tile_count& tile = counts[row][column];
-      const bool unwritten = tile.unwritten == tile.wrong && facts.knows_old_contents;
-      map.cells[row][column] = tile.wrong == 0 ? '.' : unwritten ? '_' : tile.wrong == size ? 'X' : 'x';
-    }
-  }
-}
-
-CUGUARD_DETAIL_END_HOT
 #include "cuguard.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
 inline void compare_on_host(const buffer_request& output, const void* result, const device_facts& device,
                             report& out) {
-  test_request request{{check_kind::comparison}, "", 0, nullptr, 0};
-  request.draw_map = draw_map;
+  const test_request request{{check_kind::comparison}, "", 0, nullptr, 0};
   const byte_buffer narrowed = narrowed_expectation(output);
   const void* expected = narrowed.size() > 0 ? narrowed.at(0) : output.expected;
   output_verdicts verdicts(request);
   verdicts.add(output, {nullptr, static_cast<const char*>(expected), static_cast<const char*>(result)},
                nullptr, tally_in_bulk);
   if (const std::size_t nan_at = verdicts.first_expected_nan(); nan_at < output.count)
-    return refuse_request(request.subject, {refusal::expects_nan, nan_at}, out);
+    return out.merge(refusal_of_nan(refused_text(request.subject), nan_at));
   verdicts.judge(device, false, out);
   if (verdicts.all_right()) check_passed(request.subject, verdicts.passed(), device, out);
 }
@@ -1121,15 +1002,17 @@ inline void compare_anywhere(const buffer_request& output, report& out) {
 
 CUGUARD_DETAIL_API report run_comparison(buffer_request& output, std::size_t result_count,
                                          bool may_be_on_device, const char* file, int line) {
-  request_flaw flaw = check_buffer(output);
-  if (result_count != output.count) flaw = {refusal::wrong_length, result_count, output.count};
-  if (result_count > 0 && !output.contents) flaw = {refusal::null_pointer, 0, output.count};
-  report out;
-  if (flaw.reason != refusal::none) {
-    refuse_request({check_kind::comparison}, flaw, out);
-  } else if (may_be_on_device && output.count > 0) {
+  const std::string what = refused_text({check_kind::comparison});
+  report out = check_buffer(output, what.c_str());
+  if (result_count > 0 && !output.contents) {
+    out = refusal(printed("%s was given a null pointer for %zu elements", what.c_str(), output.count),
+                  "check the allocation that it came from");
+  } else if (result_count != output.count) {
+    out = refusal(printed("the result has %zu elements, but %zu are expected", result_count, output.count),
+                  "compare ranges of the same length");
+  } else if (out.empty() && may_be_on_device && output.count > 0) {
     compare_anywhere(output, out);
-  } else {
+  } else if (out.empty()) {
     compare_on_host(output, output.contents, {}, out);
   }
   place_findings(file, line, out);
@@ -1866,7 +1749,9 @@ CUGUARD_DETAIL_API report run_stress(const test_request& request, const stress_r
   report out;
   if (is_nan(double_type(), bits_of(stress.options.timeout)) || stress.options.timeout <= 0 ||
       stress.options.repeats < 1) {
-    refuse_request(request.subject, {refusal::bad_stress}, out);
+    out = refusal(printed("%s needs a timeout above 0 seconds, and at least 1 repeat",
+                          refused_text(request.subject).c_str()),
+                  "leave them out for the defaults");
   } else if (accept_request(request, out)) {
     test_data data(request);
     if (data.prepare(out)) run_all_conditions(data, stress, out);
@@ -1896,20 +1781,6 @@ CUGUARD_DETAIL_API report find_gpu_for_test() {
     record_live_context();
   }
   return out;
-}
-
-CUGUARD_DETAIL_API void draw_error_map(const number_array& numbers, comparison_facts& facts) {
-  draw_map(numbers, facts);
-}
-
-CUGUARD_DETAIL_API void report_changed_input(const check_subject& subject, const buffer_request& input,
-                                             const char* before, const char* after,
-                                             const device_facts& device, report& out) {
-  stray_writes writes;
-  for (std::size_t at = 0; at < input.count * input.layout.size; ++at) {
-    if (before[at] != after[at] && writes.bytes++ == 0) writes.first = static_cast<long long>(at);
-  }
-  judge_input(subject, input.layout.size, input.shape, writes, device, out);
 }
 
 CUGUARD_DETAIL_API double load_number(number_type type, const void* from) {
