@@ -31,7 +31,10 @@ function(_cuguard_include_first target header)
   set(late "$<$<AND:$<CXX_COMPILER_ID:GNU>,${precompiles}>:-Wp$<COMMA>>")
   # Nothing may precede the first line of a C++20 module, and a target cannot choose among its user's files.
   set(has_no_modules "$<NOT:$<BOOL:$<TARGET_PROPERTY:CXX_MODULE_SETS>>>")
-  set(in_cpp "$<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>,${has_no_modules}>:${late}-include${header}>")
+  # The hooks need a runtime, which a test with a mock of it or a plugin that loads it later does not link.
+  set(flavour "$<UPPER_CASE:$<GENEX_EVAL:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>>")
+  set(can_be_hooked "${has_no_modules},$<NOT:$<STREQUAL:${flavour},NONE>>")
+  set(in_cpp "$<$<AND:$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>,${can_be_hooked}>:${late}-include${header}>")
   set_property(TARGET ${target} APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
     "$<BUILD_INTERFACE:${with_nvcc};${with_clang};${in_cpp}>")
 endfunction()

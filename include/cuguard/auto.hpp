@@ -5,6 +5,11 @@
 #if defined(__cplusplus) && !defined(CUGUARD_DETAIL_AUTO_HPP)
 #define CUGUARD_DETAIL_AUTO_HPP
 
+/* A .cpp file that never asked for it may have any standard and any warnings. */
+#if defined(__GNUC__) && !defined(__CUDACC__) && !defined(__CUDA__) && __INCLUDE_LEVEL__ > 0
+#pragma GCC system_header
+#endif
+
 #if defined(__linux__) && defined(__LP64__) && defined(__GNUC__) && !defined(__NVCOMPILER) && \
     !defined(CUGUARD_AUTO_LAUNCHES_ONLY) &&                                                   \
     (defined(__CUDACC__) || defined(__CUDA_ARCH__) || defined(CUGUARD_SEPARATE_COMPILATION))

@@ -9,7 +9,7 @@
 // clang-format off
 #define CUGUARD_DETAIL_COMMON_NAMES(each) \
   each("block") each("blocks") each("check") each("Code") each("columns") each("count") each("Count") \
-  each("data") each("debug") each("error") each("fact") each("fail") each("grid") each("height") \
+  each("cudaThreadSynchronize") each("data") each("debug") each("error") each("fact") each("fail") each("grid") each("height") \
   each("hint") each("index") each("kernel") each("Kind") each("launch") each("length") each("limit") \
   each("max") each("min") each("note") each("ok") each("raise") each("Real") each("real") each("rows") each("shared") \
   each("signals") each("Size") each("size") each("slots") each("Status") each("stream") each("Text") \
@@ -27,6 +27,7 @@ CUGUARD_DETAIL_COMMON_NAMES(CUGUARD_DETAIL_SAVE_MACRO)
 #undef columns
 #undef count
 #undef Count
+#undef cudaThreadSynchronize
 #undef data
 #undef debug
 #undef error
@@ -71,6 +72,11 @@ CUGUARD_DETAIL_COMMON_NAMES(CUGUARD_DETAIL_SAVE_MACRO)
    In a C file it is empty. */
 #if defined(__cplusplus) && !defined(CUGUARD_DETAIL_AUTO_HPP)
 #define CUGUARD_DETAIL_AUTO_HPP
+
+/* A .cpp file that never asked for it may have any standard and any warnings. */
+#if defined(__GNUC__) && !defined(__CUDACC__) && !defined(__CUDA__) && __INCLUDE_LEVEL__ > 0
+#pragma GCC system_header
+#endif
 
 #if defined(__linux__) && defined(__LP64__) && defined(__GNUC__) && !defined(__NVCOMPILER) && \
     !defined(CUGUARD_AUTO_LAUNCHES_ONLY) &&                                                   \
@@ -190,6 +196,32 @@ CUGUARD_DETAIL_COMMON_NAMES(CUGUARD_DETAIL_SAVE_MACRO)
 #define CUGUARD_DETAIL_IF_TWIN_ptsz(...) __VA_ARGS__
 #define CUGUARD_DETAIL_IF_TWIN_v2(...) __VA_ARGS__
 
+// A weak reference lets a runtime lack the function, but does not make the linker take a mock or a wrapper
+// from an archive or a shared library. So references are strong to these, which every runtime has.
+#define CUGUARD_DETAIL_BINDING_cudaMalloc , globl
+#define CUGUARD_DETAIL_BINDING_cudaMallocManaged , globl
+#define CUGUARD_DETAIL_BINDING_cudaMallocHost , globl
+#define CUGUARD_DETAIL_BINDING_cudaHostAlloc , globl
+#define CUGUARD_DETAIL_BINDING_cudaFree , globl
+#define CUGUARD_DETAIL_BINDING_cudaFreeHost , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemcpy , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemcpyAsync , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemset , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemsetAsync , globl
+#define CUGUARD_DETAIL_BINDING_cudaDeviceSynchronize , globl
+#define CUGUARD_DETAIL_BINDING_cudaStreamSynchronize , globl
+#define CUGUARD_DETAIL_BINDING_cudaEventRecord , globl
+#define CUGUARD_DETAIL_BINDING_cudaEventSynchronize , globl
+#define CUGUARD_DETAIL_BINDING_cudaSetDevice , globl
+#define CUGUARD_DETAIL_BINDING_cudaGetLastError , globl
+#define CUGUARD_DETAIL_BINDING_cudaPeekAtLastError , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemGetInfo , globl
+#define CUGUARD_DETAIL_BINDING_cudaStreamCreate , globl
+#define CUGUARD_DETAIL_BINDING_cudaEventCreate , globl
+#define CUGUARD_DETAIL_SECOND_OF(first, second, ...) second
+#define CUGUARD_DETAIL_SECOND(...) CUGUARD_DETAIL_SECOND_OF(__VA_ARGS__)
+#define CUGUARD_DETAIL_BINDING_FOR(ending) CUGUARD_DETAIL_SECOND(CUGUARD_DETAIL_BINDING##ending, weak, )
+
 // A hook is named after its family and its function. A family is all that the caller's flags decide: the
 // level of checking, the release, the ABI of std::string and CUGUARD_ON_ERROR.
 #define CUGUARD_DETAIL_HOOK_FAMILY(level, abi, policy) \
@@ -279,9 +311,16 @@ void CUGUARD_DETAIL_LAST_PASS(CUGUARD_DETAIL_THIS_FAMILY);
   cuguard_detail_first_pass();           \
   CUGUARD_DETAIL_REDIRECT_CALLS(family) void cuguard_detail_last_pass()
 #elif !defined(__CUDACC__)
+// A -D flag can give a function a name that has no hook, and then the file is left alone.
+#define CUGUARD_DETAIL_IS_RENAMED(nothing, function, ...) || defined(function##nothing)
+#pragma push_macro("cudaThreadSynchronize")
+#undef cudaThreadSynchronize
+#if !(0 CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_IS_RENAMED, ))
 #define CUGUARD_DETAIL_RENAMES_CALLS
 #define CUGUARD_DETAIL_IS_HOOKED true
 CUGUARD_DETAIL_REDIRECT_CALLS(CUGUARD_DETAIL_THIS_FAMILY)
+#endif
+#pragma pop_macro("cudaThreadSynchronize")
 #endif
 #elif !defined(__CUDACC__) && !defined(__clang__)
 
@@ -307,9 +346,10 @@ CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_RELABEL_ROW, CUGUARD_DETAIL_THIS_FAMI
 #if defined(CUGUARD_DETAIL_RENAMES_CALLS)
 
 // ---- detail/hot/own_definitions.hpp ----
-// Gives a file that defines a runtime function itself, such as a mock or an LD_PRELOAD shim, that function's
-// name back. The pragma that renames calls renames such a definition too, and only the assembler can tell
-// that there is one, once it has read the whole file. Compilers emit a template's static initialiser last.
+// Undoes what renaming a file's calls would do to a program's own runtime functions, such as a mock or an
+// LD_PRELOAD shim. A definition in this file is renamed too, and only the assembler can tell that there is
+// one, once it has read the whole file. One in a library is linked only if an object before it asks for its
+// name.
 
 // ---- detail/catalogue/hooked_calls.hpp ----
 // The runtime calls that <cuguard/auto.hpp> hooks, and how a file's calls are redirected to the hooks. Macros
@@ -419,6 +459,32 @@ CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_RELABEL_ROW, CUGUARD_DETAIL_THIS_FAMI
 #define CUGUARD_DETAIL_IF_TWIN_ptsz(...) __VA_ARGS__
 #define CUGUARD_DETAIL_IF_TWIN_v2(...) __VA_ARGS__
 
+// A weak reference lets a runtime lack the function, but does not make the linker take a mock or a wrapper
+// from an archive or a shared library. So references are strong to these, which every runtime has.
+#define CUGUARD_DETAIL_BINDING_cudaMalloc , globl
+#define CUGUARD_DETAIL_BINDING_cudaMallocManaged , globl
+#define CUGUARD_DETAIL_BINDING_cudaMallocHost , globl
+#define CUGUARD_DETAIL_BINDING_cudaHostAlloc , globl
+#define CUGUARD_DETAIL_BINDING_cudaFree , globl
+#define CUGUARD_DETAIL_BINDING_cudaFreeHost , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemcpy , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemcpyAsync , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemset , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemsetAsync , globl
+#define CUGUARD_DETAIL_BINDING_cudaDeviceSynchronize , globl
+#define CUGUARD_DETAIL_BINDING_cudaStreamSynchronize , globl
+#define CUGUARD_DETAIL_BINDING_cudaEventRecord , globl
+#define CUGUARD_DETAIL_BINDING_cudaEventSynchronize , globl
+#define CUGUARD_DETAIL_BINDING_cudaSetDevice , globl
+#define CUGUARD_DETAIL_BINDING_cudaGetLastError , globl
+#define CUGUARD_DETAIL_BINDING_cudaPeekAtLastError , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemGetInfo , globl
+#define CUGUARD_DETAIL_BINDING_cudaStreamCreate , globl
+#define CUGUARD_DETAIL_BINDING_cudaEventCreate , globl
+#define CUGUARD_DETAIL_SECOND_OF(first, second, ...) second
+#define CUGUARD_DETAIL_SECOND(...) CUGUARD_DETAIL_SECOND_OF(__VA_ARGS__)
+#define CUGUARD_DETAIL_BINDING_FOR(ending) CUGUARD_DETAIL_SECOND(CUGUARD_DETAIL_BINDING##ending, weak, )
+
 // A hook is named after its family and its function. A family is all that the caller's flags decide: the
 // level of checking, the release, the ABI of std::string and CUGUARD_ON_ERROR.
 #define CUGUARD_DETAIL_HOOK_FAMILY(level, abi, policy) \
@@ -501,23 +567,29 @@ CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_RELABEL_ROW, CUGUARD_DETAIL_THIS_FAMI
 #define CUGUARD_DETAIL_EACH_CALLED CUGUARD_DETAIL_QUOTE(CUGUARD_DETAIL_THIS_FAMILY) "_\\name"
 #define CUGUARD_DETAIL_EACH_INCLUDED CUGUARD_DETAIL_QUOTE(CUGUARD_DETAIL_INCLUDED_FAMILY) "_\\name"
 
-#if defined(__NVCC__) && defined(__CUDACC__)
-#pragma nv_diagnostic push
-#pragma nv_diag_suppress 114  // nvcc leaves it to the host compiler to define `reached`
-#endif
-#if defined(__clang__)
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wglobal-constructors"
-#endif
+#define CUGUARD_DETAIL_IF_weak(...)
+#define CUGUARD_DETAIL_IF_globl(...) __VA_ARGS__
+#define CUGUARD_DETAIL_ASK_FOR_ROW(unused, function, ...)                           \
+  CUGUARD_DETAIL_PASTE(CUGUARD_DETAIL_IF_, CUGUARD_DETAIL_BINDING_FOR(_##function)) \
+  (".ifndef " #function "\n.globl " #function "\n.endif\n")
+
+/// In the global namespace, where a call with it finds what has been declared by the end of the file.
+template <int CuguardUnused>
+struct cuguard_detail_any_pointer {
+  operator void*() const;
+};
 
 namespace {
 
-template <int Unused>
-struct cuguard_end_of_file {
-  static cuguard_end_of_file reached;
+template <int CuguardUnused>
+char (&cuguard_has_runtime(char (*)[sizeof(cudaFree(cuguard_detail_any_pointer<CuguardUnused>()))]))[2];
+template <int CuguardUnused>
+char cuguard_has_runtime(...);
 
+template <int CuguardUnused>
+struct cuguard_last_function {
   // clang-format off
-  __attribute__((always_inline)) cuguard_end_of_file() {
+  __attribute__((used, noinline, no_instrument_function)) static void cuguard_name_definitions() {
     __asm__(".irp name" CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_LIST_ROW, ) "\n"
             ".ifdef " CUGUARD_DETAIL_EACH_CALLED "\n"
             "  .ifndef " CUGUARD_DETAIL_HOOK_MARK CUGUARD_DETAIL_EACH_CALLED "\n"
@@ -547,23 +619,25 @@ struct cuguard_end_of_file {
             ".endif\n"
             ".set " CUGUARD_DETAIL_HOOK_MARK CUGUARD_DETAIL_EACH_CALLED ", 1\n"
             ".endr");
+    if (sizeof(cuguard_has_runtime<CuguardUnused>(0)) == 2)  // NOLINT(modernize-use-nullptr): for C++98 too
+      __asm__(CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_ASK_FOR_ROW, ));
   }
   // clang-format on
 };
 
-template <int Unused>
-cuguard_end_of_file<Unused> cuguard_end_of_file<Unused>::reached;
+/// Compilers emit last what they have instantiated last, so this counts down past the file's own templates.
+template <int CuguardSteps, bool CuguardIsLast = CuguardSteps == 0>
+struct cuguard_end_of_file {
+  static void cuguard_step() { cuguard_end_of_file<CuguardSteps - 1>::cuguard_step(); }
+};
+template <int CuguardSteps>
+struct cuguard_end_of_file<CuguardSteps, true> {
+  static void cuguard_step() { cuguard_last_function<CuguardSteps>::cuguard_name_definitions(); }
+};
 
-__attribute__((unused)) void* const cuguard_awaited = &cuguard_end_of_file<0>::reached;
+inline __attribute__((unused)) void cuguard_await_end_of_file() { cuguard_end_of_file<64>::cuguard_step(); }
 
 }  // namespace
-
-#if defined(__clang__)
-#pragma clang diagnostic pop
-#endif
-#if defined(__NVCC__) && defined(__CUDACC__)
-#pragma nv_diagnostic pop
-#endif
 #endif
 #endif
 
@@ -908,13 +982,15 @@ CUGUARD_DETAIL_END
 
 #if CUGUARD_DETAIL_LINUX
 
-// A form is a macro of (hook, on_error as a number, the real function's symbol, its shown name, role,
-// types...) that defines one hook. Hooks are weak, so a binary keeps one of each. So are the real functions,
-// which an older runtime may lack.
+#define CUGUARD_DETAIL_BOUND_globl
+#define CUGUARD_DETAIL_BOUND_weak __attribute__((weak))
+
+// A form is a macro that defines one hook, from: its name; on_error as a number; the real function's binding,
+// symbol and shown name; and the row's role and types. Hooks are weak, so a binary keeps one of each.
 #define CUGUARD_DETAIL_UNWRAP(...) __VA_ARGS__
 #define CUGUARD_DETAIL_ROLE_OF(role, ...) call_role::role
 #define CUGUARD_DETAIL_DEFINE_HOOK_AS(family, form, action, ending, ...) \
-  form(CUGUARD_DETAIL_PASTE(family, ending), action, __VA_ARGS__)
+  form(CUGUARD_DETAIL_PASTE(family, ending), action, CUGUARD_DETAIL_BINDING_FOR(ending), __VA_ARGS__)
 #define CUGUARD_DETAIL_DEFINE_HOOK(...) CUGUARD_DETAIL_DEFINE_HOOK_AS(__VA_ARGS__)
 #define CUGUARD_DETAIL_DEFINE_ROW(family, function, twin, ...)                                             \
   CUGUARD_DETAIL_DEFINE_HOOK(CUGUARD_DETAIL_UNWRAP family, _##function, #function, #function, __VA_ARGS__) \
@@ -941,16 +1017,17 @@ CUGUARD_DETAIL_END
 #endif
 
 #if defined(__clang__)
-#define CUGUARD_DETAIL_REAL_FUNCTION __attribute__((weak, visibility("default")))
+#define CUGUARD_DETAIL_REAL_FUNCTION __attribute__((visibility("default")))
 #else
-#define CUGUARD_DETAIL_REAL_FUNCTION __attribute__((weak, visibility("default"), noplt))
+#define CUGUARD_DETAIL_REAL_FUNCTION __attribute__((visibility("default"), noplt))
 #endif
 #define CUGUARD_DETAIL_MARK_AS_HOOK(hook) ".set " CUGUARD_DETAIL_HOOK_MARK CUGUARD_DETAIL_QUOTE(hook) ", 1\n"
 
 // The form of a hook in plain C++, whose call the class template `maker` makes.
-#define CUGUARD_DETAIL_PLAIN_HOOK(maker, hook, action, symbol, shown, ...)                            \
+#define CUGUARD_DETAIL_PLAIN_HOOK(maker, hook, action, binding, symbol, shown, ...)                   \
   cudaError_t CUGUARD_DETAIL_PASTE(hook, _real) CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__)                \
-      CUGUARD_DETAIL_SYMBOL(symbol) CUGUARD_DETAIL_REAL_FUNCTION;                                     \
+      CUGUARD_DETAIL_SYMBOL(symbol) CUGUARD_DETAIL_PASTE(CUGUARD_DETAIL_BOUND_, binding)              \
+          CUGUARD_DETAIL_REAL_FUNCTION;                                                               \
   extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__);           \
   extern "C" __attribute__((weak, used)) cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) {    \
     __asm__(CUGUARD_DETAIL_MARK_AS_HOOK(hook)::);                                                     \
@@ -1414,13 +1491,33 @@ inline std::string calling_function(const call_path& path, const char* kernel = 
   return "";
 }
 
+/// A function that ends with the call jumps to the hook, and leaves no frame. Its caller's instruction names
+/// it.
+inline call_path with_tail_caller(call_path path) {
+#if defined(__x86_64__)
+  constexpr unsigned char direct_call = 0xE8;
+  const auto* const after = reinterpret_cast<const unsigned char*>(path.frames[0]);
+  if (path.count == 0 || after[-5] != direct_call) return path;
+  int distance = 0;
+  std::memcpy(&distance, after - sizeof distance, sizeof distance);
+  const std::size_t inside = path.frames[0] + static_cast<std::size_t>(distance) + 1;
+  const std::string callee = probe_function(inside);
+  if (callee.empty() || starts_with(callee.c_str(), "cuguard_")) return path;
+  path.count += path.count < call_path::most_frames;
+  std::memmove(path.frames + 1, path.frames, sizeof path.frames - sizeof path.frames[0]);
+  path.frames[0] = inside;
+#endif
+  return path;
+}
+
 /// A call that has failed, kept as plain data until there is a report to make.
 struct placed_call {
   call_record call;
   call_path path;
 
   earlier_call in_words() const {
-    return {call_text(call), calling_function(path), backtrace_commands(path)};
+    const call_path whole = with_tail_caller(path);
+    return {call_text(call), calling_function(whole), backtrace_commands(whole)};
   }
 };
 
@@ -1953,7 +2050,7 @@ inline void after_failed_call(const call_record& call, int code, on_error action
 CUGUARD_DETAIL_END
 
 #if CUGUARD_DETAIL_LINUX && defined(__x86_64__) && defined(__code_model_small__) && !defined(__clang__) && \
-    !defined(__NVCOMPILER) && __GNUC__ >= 11 && defined(__GCC_HAVE_DWARF2_CFI_ASM)
+    !defined(__NVCOMPILER) && __GNUC__ >= 12 && defined(__GCC_HAVE_DWARF2_CFI_ASM)
 
 CUGUARD_DETAIL_BEGIN
 
@@ -1998,7 +2095,7 @@ CUGUARD_DETAIL_END
 
 #define CUGUARD_DETAIL_TYPE_ALONE(type, name) type
 // clang-format off
-#define CUGUARD_DETAIL_ENTRY_HOOK(hook, action, symbol, shown, ...)                                          \
+#define CUGUARD_DETAIL_ENTRY_HOOK(hook, action, binding, symbol, shown, ...)                                 \
   extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__);                  \
   extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t CUGUARD_DETAIL_PASTE(hook, _finish)(cudaError_t,              \
                                                                                    const void* const*);      \
@@ -2008,10 +2105,10 @@ CUGUARD_DETAIL_END
                                                action);                                                      \
   }                                                                                                          \
   extern "C" __attribute__((weak, used, naked, no_instrument_function, no_profile_instrument_function,       \
-                            no_stack_protector, no_sanitize("address", "thread")))           \
+                            no_stack_protector, no_sanitize_coverage, no_sanitize("address", "thread")))           \
   cudaError_t hook(CUGUARD_DETAIL_EACH(CUGUARD_DETAIL_TYPE_ALONE, __VA_ARGS__)) {                            \
     __asm__(CUGUARD_DETAIL_MARK_AS_HOOK(hook)                                                                \
-            ".weak " symbol "\n"                                                                             \
+            "." CUGUARD_DETAIL_QUOTE(binding) " " symbol "\n"                                                \
             ".set .Lplace, 7\n"                                                                              \
             ".irp from, rax, r9, r8, rcx, rdx, rsi, rdi\n"                                                   \
             "  .if .Lplace <= %c0\n"                                                                         \
@@ -2145,12 +2242,10 @@ CUGUARD_DETAIL_END_HOT
 #define CUGUARD_DETAIL_NOTES_capture_start , CUGUARD_DETAIL_PLAIN_WATCHED
 #define CUGUARD_DETAIL_NOTES_capture_end , CUGUARD_DETAIL_PLAIN_WATCHED
 #define CUGUARD_DETAIL_NOTES_graph_launch , CUGUARD_DETAIL_PLAIN_WATCHED
-#define CUGUARD_DETAIL_SECOND_OF(first, second, ...) second
-#define CUGUARD_DETAIL_SECOND(...) CUGUARD_DETAIL_SECOND_OF(__VA_ARGS__)
 #define CUGUARD_DETAIL_FORM_FOR(role, ...) \
   CUGUARD_DETAIL_SECOND(CUGUARD_DETAIL_NOTES_##role, CUGUARD_DETAIL_ENTRY_HOOK, )
-#define CUGUARD_DETAIL_WATCHED(hook, action, symbol, shown, ...) \
-  CUGUARD_DETAIL_FORM_FOR(__VA_ARGS__, )(hook, action, symbol, shown, __VA_ARGS__)
+#define CUGUARD_DETAIL_WATCHED(hook, action, binding, symbol, shown, ...) \
+  CUGUARD_DETAIL_FORM_FOR(__VA_ARGS__, )(hook, action, binding, symbol, shown, __VA_ARGS__)
 #else
 #define CUGUARD_DETAIL_WATCHED CUGUARD_DETAIL_PLAIN_WATCHED
 #endif

@@ -9,7 +9,7 @@
 // clang-format off
 #define CUGUARD_DETAIL_COMMON_NAMES(each) \
   each("block") each("blocks") each("check") each("Code") each("columns") each("count") each("Count") \
-  each("data") each("debug") each("error") each("fact") each("fail") each("grid") each("height") \
+  each("cudaThreadSynchronize") each("data") each("debug") each("error") each("fact") each("fail") each("grid") each("height") \
   each("hint") each("index") each("kernel") each("Kind") each("launch") each("length") each("limit") \
   each("max") each("min") each("note") each("ok") each("raise") each("Real") each("real") each("rows") each("shared") \
   each("signals") each("Size") each("size") each("slots") each("Status") each("stream") each("Text") \
@@ -27,6 +27,7 @@ CUGUARD_DETAIL_COMMON_NAMES(CUGUARD_DETAIL_SAVE_MACRO)
 #undef columns
 #undef count
 #undef Count
+#undef cudaThreadSynchronize
 #undef data
 #undef debug
 #undef error
@@ -1845,6 +1846,32 @@ CUGUARD_DETAIL_END_HOT
 #define CUGUARD_DETAIL_IF_TWIN_ptds(...) __VA_ARGS__
 #define CUGUARD_DETAIL_IF_TWIN_ptsz(...) __VA_ARGS__
 #define CUGUARD_DETAIL_IF_TWIN_v2(...) __VA_ARGS__
+
+// A weak reference lets a runtime lack the function, but does not make the linker take a mock or a wrapper
+// from an archive or a shared library. So references are strong to these, which every runtime has.
+#define CUGUARD_DETAIL_BINDING_cudaMalloc , globl
+#define CUGUARD_DETAIL_BINDING_cudaMallocManaged , globl
+#define CUGUARD_DETAIL_BINDING_cudaMallocHost , globl
+#define CUGUARD_DETAIL_BINDING_cudaHostAlloc , globl
+#define CUGUARD_DETAIL_BINDING_cudaFree , globl
+#define CUGUARD_DETAIL_BINDING_cudaFreeHost , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemcpy , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemcpyAsync , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemset , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemsetAsync , globl
+#define CUGUARD_DETAIL_BINDING_cudaDeviceSynchronize , globl
+#define CUGUARD_DETAIL_BINDING_cudaStreamSynchronize , globl
+#define CUGUARD_DETAIL_BINDING_cudaEventRecord , globl
+#define CUGUARD_DETAIL_BINDING_cudaEventSynchronize , globl
+#define CUGUARD_DETAIL_BINDING_cudaSetDevice , globl
+#define CUGUARD_DETAIL_BINDING_cudaGetLastError , globl
+#define CUGUARD_DETAIL_BINDING_cudaPeekAtLastError , globl
+#define CUGUARD_DETAIL_BINDING_cudaMemGetInfo , globl
+#define CUGUARD_DETAIL_BINDING_cudaStreamCreate , globl
+#define CUGUARD_DETAIL_BINDING_cudaEventCreate , globl
+#define CUGUARD_DETAIL_SECOND_OF(first, second, ...) second
+#define CUGUARD_DETAIL_SECOND(...) CUGUARD_DETAIL_SECOND_OF(__VA_ARGS__)
+#define CUGUARD_DETAIL_BINDING_FOR(ending) CUGUARD_DETAIL_SECOND(CUGUARD_DETAIL_BINDING##ending, weak, )
 
 // A hook is named after its family and its function. A family is all that the caller's flags decide: the
 // level of checking, the release, the ABI of std::string and CUGUARD_ON_ERROR.

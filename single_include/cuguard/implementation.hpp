@@ -9,7 +9,7 @@
 // clang-format off
 #define CUGUARD_DETAIL_COMMON_NAMES(each) \
   each("block") each("blocks") each("check") each("Code") each("columns") each("count") each("Count") \
-  each("data") each("debug") each("error") each("fact") each("fail") each("grid") each("height") \
+  each("cudaThreadSynchronize") each("data") each("debug") each("error") each("fact") each("fail") each("grid") each("height") \
   each("hint") each("index") each("kernel") each("Kind") each("launch") each("length") each("limit") \
   each("max") each("min") each("note") each("ok") each("raise") each("Real") each("real") each("rows") each("shared") \
   each("signals") each("Size") each("size") each("slots") each("Status") each("stream") each("Text") \
@@ -27,6 +27,7 @@ CUGUARD_DETAIL_COMMON_NAMES(CUGUARD_DETAIL_SAVE_MACRO)
 #undef columns
 #undef count
 #undef Count
+#undef cudaThreadSynchronize
 #undef data
 #undef debug
 #undef error

@@ -9,7 +9,7 @@
 // clang-format off
 #define CUGUARD_DETAIL_COMMON_NAMES(each) \
   each("block") each("blocks") each("check") each("Code") each("columns") each("count") each("Count") \
-  each("data") each("debug") each("error") each("fact") each("fail") each("grid") each("height") \
+  each("cudaThreadSynchronize") each("data") each("debug") each("error") each("fact") each("fail") each("grid") each("height") \
   each("hint") each("index") each("kernel") each("Kind") each("launch") each("length") each("limit") \
   each("max") each("min") each("note") each("ok") each("raise") each("Real") each("real") each("rows") each("shared") \
   each("signals") each("Size") each("size") each("slots") each("Status") each("stream") each("Text") \
@@ -27,6 +27,7 @@ CUGUARD_DETAIL_COMMON_NAMES(CUGUARD_DETAIL_SAVE_MACRO)
 #undef columns
 #undef count
 #undef Count
+#undef cudaThreadSynchronize
 #undef data
 #undef debug
 #undef error
@@ -3245,9 +3246,10 @@ inline void read_logs(sanitizer_state& state) {
 inline void add_place(finding& item, const char* function_key, const char* command_key,
                       const source_place* place) {
   if (!place) return;
-  const std::string function = place->call ? calling_function(place->path) : "";
+  const call_path path = place->call ? with_tail_caller(place->path) : place->path;
+  const std::string function = place->call ? calling_function(path) : "";
   if (!function.empty()) item.fact(function_key, "%s", function.c_str());
-  item.fact(command_key, "%s", backtrace_commands(place->path).c_str());
+  item.fact(command_key, "%s", backtrace_commands(path).c_str());
 }
 
 inline void report_at_exit();
@@ -4159,6 +4161,9 @@ struct copied_range {
   u64 address = 0, row_bytes = 0, rows = 1, pitch = 0;
   u64 skipped = 0;  ///< bytes between the slices of a volume, in all
 
+  /// CUDA refuses that, with a status of its own.
+  bool has_narrow_pitch() const { return pitch != 0 && pitch < row_bytes; }
+
   /// Saturates, as a negative count that became a size_t would wrap.
   u64 reach() const {
     u64 bytes = 0;
@@ -4213,6 +4218,7 @@ class watched_copy {
     copied_range to;
     copied_range from;
     find_ranges(call, transfer, to, from);
+    if (to.has_narrow_pitch() || from.has_narrow_pitch()) return;
     allocation* target = nullptr;
     argument_facts ends[2];
     {

@@ -116,6 +116,13 @@ PROGRAM(long_copy) {
 
 PROGRAM(long_download) { show(upload(ramp<float>(5)), bug ? 100 * count : count); }
 
+// CUDA refuses the pitch, which is not the same as running past the end.
+PROGRAM(narrow_pitch) {
+  const std::vector<float> rows(2 * count);
+  std::printf("%d\n",
+              cudaMemcpy2D(fresh<float>(), 8, rows.data(), 1600, bug ? 1600 : 8, 1, cudaMemcpyHostToDevice));
+}
+
 PROGRAM(long_memset) {
   float* x = upload(ramp<float>(1));
   cudaMemset(x + 1, 0, bytes_of<float>(bug ? count : count - 1));

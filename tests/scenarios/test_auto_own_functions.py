@@ -42,14 +42,45 @@ class Case(unittest.TestCase):
 
 class OwnFunctions(Case):
     def test_in_a_cpp_file(self):
-        for flags in (["-O0"], ["-O2", "-includecuda_runtime.h"], ["-O3", "-fPIC"]):
+        for flags in (
+            ["-O0"],
+            ["-O2", "-includecuda_runtime.h"],
+            ["-O3", "-fPIC"],
+            ["-Og"],
+            ["-O2", "-fno-inline", "-finstrument-functions"],
+        ):
             with self.subTest(flags):
                 self.assert_as_without_and_reported(
                     self.link("g++", *flags, *IN_CPP, "-xc++", SOURCE, "-xnone")
                 )
 
     def test_header_only(self):
-        self.assert_as_without_and_reported(self.with_nvcc("-O2"))
+        renamed = "-DcudaThreadSynchronize=cudaDeviceSynchronize"  # as old programs need under CUDA 13
+        self.assert_as_without_and_reported(self.with_nvcc("-O2", renamed))
+
+    def test_a_mock_or_a_wrapper_in_an_archive_is_still_linked(self):
+        caller, mock, archive = (SCRATCH / name for name in ("caller.cpp", "mock.cpp", "libmock.a"))
+        caller.write_text("#include <cuda_runtime_api.h>\nint main() { return cudaFree(nullptr); }\n")
+        for name, flags in (
+            ("cudaFree", []),
+            ("__wrap_cudaFree", ["-Wl,--wrap=cudaFree"]),
+            ("own_free", ["-DcudaFree=own_free"]),
+        ):
+            with self.subTest(name):
+                mock.write_text(f'extern "C" int {name}(void*) {{ return 0 * __builtin_puts("mock"); }}\n')
+                run("g++", "-c", mock, cwd=SCRATCH)
+                run("ar", "rcs", archive, SCRATCH / "mock.o")
+                program = self.link("g++", *IN_CPP, *flags, caller, archive)
+                self.assertEqual(simulate(program).stdout, "mock\n")
+
+    def test_a_function_that_jumps_to_the_hook_is_named(self):
+        source = SCRATCH / "jump.cpp"
+        source.write_text(
+            "#include <cuda_runtime_api.h>\n"
+            "__attribute__((noinline)) void clear(void* data) { cudaMemsetAsync(data, 0, 4); }\n"
+            "int main() { clear(nullptr); }\n"
+        )
+        self.assertIn("\n  in         clear\n", simulate(self.link("g++", "-O2", *IN_CPP, source)).stderr)
 
 
 @slow

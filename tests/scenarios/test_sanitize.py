@@ -101,7 +101,7 @@ UNINITIALISED = {
     "missing_column": ("some of elements 9 to 521", "fill_image at "),
     "fresh_on_a_stream": ("elements 296 to 299", "set_all<float> at "),
 }
-OTHER_BUGS = ["overflow", "freed", "other_gpu", "fault", "second_nan"]
+OTHER_BUGS = ["overflow", "freed", "other_gpu", "fault", "second_nan", "narrow_pitch"]
 LIMITED = {
     "capture": "in a graph",
     "address_comes_back": "did not see allocated",
@@ -161,7 +161,7 @@ class SeededBugs(Case):
                     self.assert_has(finding, {"id": name, "severity": severity, "kernel": kernel, **evidence})
 
     def test_a_copy_that_only_the_red_zone_has_room_for_fails_as_it_does_without(self):
-        for program in ("long_copy", "long_memset"):
+        for program in ("long_copy", "long_memset", "narrow_pitch"):
             self.assert_unharmed(self.sanitize(program, "bug")[0], program, "bug")
 
     def test_the_first_later_nan_of_another_origin_is_a_warning(self):

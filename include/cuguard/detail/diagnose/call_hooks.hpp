@@ -102,12 +102,10 @@ CUGUARD_DETAIL_END_HOT
 #define CUGUARD_DETAIL_NOTES_capture_start , CUGUARD_DETAIL_PLAIN_WATCHED
 #define CUGUARD_DETAIL_NOTES_capture_end , CUGUARD_DETAIL_PLAIN_WATCHED
 #define CUGUARD_DETAIL_NOTES_graph_launch , CUGUARD_DETAIL_PLAIN_WATCHED
-#define CUGUARD_DETAIL_SECOND_OF(first, second, ...) second
-#define CUGUARD_DETAIL_SECOND(...) CUGUARD_DETAIL_SECOND_OF(__VA_ARGS__)
 #define CUGUARD_DETAIL_FORM_FOR(role, ...) \
   CUGUARD_DETAIL_SECOND(CUGUARD_DETAIL_NOTES_##role, CUGUARD_DETAIL_ENTRY_HOOK, )
-#define CUGUARD_DETAIL_WATCHED(hook, action, symbol, shown, ...) \
-  CUGUARD_DETAIL_FORM_FOR(__VA_ARGS__, )(hook, action, symbol, shown, __VA_ARGS__)
+#define CUGUARD_DETAIL_WATCHED(hook, action, binding, symbol, shown, ...) \
+  CUGUARD_DETAIL_FORM_FOR(__VA_ARGS__, )(hook, action, binding, symbol, shown, __VA_ARGS__)
 #else
 #define CUGUARD_DETAIL_WATCHED CUGUARD_DETAIL_PLAIN_WATCHED
 #endif

@@ -49,13 +49,33 @@ inline std::string calling_function(const call_path& path, const char* kernel = 
   return "";
 }
 
+/// A function that ends with the call jumps to the hook, and leaves no frame. Its caller's instruction names
+/// it.
+inline call_path with_tail_caller(call_path path) {
+#if defined(__x86_64__)
+  constexpr unsigned char direct_call = 0xE8;
+  const auto* const after = reinterpret_cast<const unsigned char*>(path.frames[0]);
+  if (path.count == 0 || after[-5] != direct_call) return path;
+  int distance = 0;
+  std::memcpy(&distance, after - sizeof distance, sizeof distance);
+  const std::size_t inside = path.frames[0] + static_cast<std::size_t>(distance) + 1;
+  const std::string callee = probe_function(inside);
+  if (callee.empty() || starts_with(callee.c_str(), "cuguard_")) return path;
+  path.count += path.count < call_path::most_frames;
+  std::memmove(path.frames + 1, path.frames, sizeof path.frames - sizeof path.frames[0]);
+  path.frames[0] = inside;
+#endif
+  return path;
+}
+
 /// A call that has failed, kept as plain data until there is a report to make.
 struct placed_call {
   call_record call;
   call_path path;
 
   earlier_call in_words() const {
-    return {call_text(call), calling_function(path), backtrace_commands(path)};
+    const call_path whole = with_tail_caller(path);
+    return {call_text(call), calling_function(whole), backtrace_commands(whole)};
   }
 };
 

@@ -7,7 +7,7 @@
 #include "hooked_call.hpp"
 
 #if CUGUARD_DETAIL_LINUX && defined(__x86_64__) && defined(__code_model_small__) && !defined(__clang__) && \
-    !defined(__NVCOMPILER) && __GNUC__ >= 11 && defined(__GCC_HAVE_DWARF2_CFI_ASM)
+    !defined(__NVCOMPILER) && __GNUC__ >= 12 && defined(__GCC_HAVE_DWARF2_CFI_ASM)
 
 CUGUARD_DETAIL_BEGIN
 
@@ -52,7 +52,7 @@ CUGUARD_DETAIL_END
 
 #define CUGUARD_DETAIL_TYPE_ALONE(type, name) type
 // clang-format off
-#define CUGUARD_DETAIL_ENTRY_HOOK(hook, action, symbol, shown, ...)                                          \
+#define CUGUARD_DETAIL_ENTRY_HOOK(hook, action, binding, symbol, shown, ...)                                 \
   extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__);                  \
   extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t CUGUARD_DETAIL_PASTE(hook, _finish)(cudaError_t,              \
                                                                                    const void* const*);      \
@@ -62,10 +62,10 @@ CUGUARD_DETAIL_END
                                                action);                                                      \
   }                                                                                                          \
   extern "C" __attribute__((weak, used, naked, no_instrument_function, no_profile_instrument_function,       \
-                            no_stack_protector, no_sanitize("address", "thread")))           \
+                            no_stack_protector, no_sanitize_coverage, no_sanitize("address", "thread")))           \
   cudaError_t hook(CUGUARD_DETAIL_EACH(CUGUARD_DETAIL_TYPE_ALONE, __VA_ARGS__)) {                            \
     __asm__(CUGUARD_DETAIL_MARK_AS_HOOK(hook)                                                                \
-            ".weak " symbol "\n"                                                                             \
+            "." CUGUARD_DETAIL_QUOTE(binding) " " symbol "\n"                                                \
             ".set .Lplace, 7\n"                                                                              \
             ".irp from, rax, r9, r8, rcx, rdx, rsi, rdi\n"                                                   \
             "  .if .Lplace <= %c0\n"                                                                         \

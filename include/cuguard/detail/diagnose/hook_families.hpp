@@ -7,13 +7,15 @@
 
 #if CUGUARD_DETAIL_LINUX
 
-// A form is a macro of (hook, on_error as a number, the real function's symbol, its shown name, role,
-// types...) that defines one hook. Hooks are weak, so a binary keeps one of each. So are the real functions,
-// which an older runtime may lack.
+#define CUGUARD_DETAIL_BOUND_globl
+#define CUGUARD_DETAIL_BOUND_weak __attribute__((weak))
+
+// A form is a macro that defines one hook, from: its name; on_error as a number; the real function's binding,
+// symbol and shown name; and the row's role and types. Hooks are weak, so a binary keeps one of each.
 #define CUGUARD_DETAIL_UNWRAP(...) __VA_ARGS__
 #define CUGUARD_DETAIL_ROLE_OF(role, ...) call_role::role
 #define CUGUARD_DETAIL_DEFINE_HOOK_AS(family, form, action, ending, ...) \
-  form(CUGUARD_DETAIL_PASTE(family, ending), action, __VA_ARGS__)
+  form(CUGUARD_DETAIL_PASTE(family, ending), action, CUGUARD_DETAIL_BINDING_FOR(ending), __VA_ARGS__)
 #define CUGUARD_DETAIL_DEFINE_HOOK(...) CUGUARD_DETAIL_DEFINE_HOOK_AS(__VA_ARGS__)
 #define CUGUARD_DETAIL_DEFINE_ROW(family, function, twin, ...)                                             \
   CUGUARD_DETAIL_DEFINE_HOOK(CUGUARD_DETAIL_UNWRAP family, _##function, #function, #function, __VA_ARGS__) \
@@ -40,16 +42,17 @@
 #endif
 
 #if defined(__clang__)
-#define CUGUARD_DETAIL_REAL_FUNCTION __attribute__((weak, visibility("default")))
+#define CUGUARD_DETAIL_REAL_FUNCTION __attribute__((visibility("default")))
 #else
-#define CUGUARD_DETAIL_REAL_FUNCTION __attribute__((weak, visibility("default"), noplt))
+#define CUGUARD_DETAIL_REAL_FUNCTION __attribute__((visibility("default"), noplt))
 #endif
 #define CUGUARD_DETAIL_MARK_AS_HOOK(hook) ".set " CUGUARD_DETAIL_HOOK_MARK CUGUARD_DETAIL_QUOTE(hook) ", 1\n"
 
 // The form of a hook in plain C++, whose call the class template `maker` makes.
-#define CUGUARD_DETAIL_PLAIN_HOOK(maker, hook, action, symbol, shown, ...)                            \
+#define CUGUARD_DETAIL_PLAIN_HOOK(maker, hook, action, binding, symbol, shown, ...)                   \
   cudaError_t CUGUARD_DETAIL_PASTE(hook, _real) CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__)                \
-      CUGUARD_DETAIL_SYMBOL(symbol) CUGUARD_DETAIL_REAL_FUNCTION;                                     \
+      CUGUARD_DETAIL_SYMBOL(symbol) CUGUARD_DETAIL_PASTE(CUGUARD_DETAIL_BOUND_, binding)              \
+          CUGUARD_DETAIL_REAL_FUNCTION;                                                               \
   extern "C" CUGUARD_DETAIL_HIDDEN cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__);           \
   extern "C" __attribute__((weak, used)) cudaError_t hook CUGUARD_DETAIL_PARAMETERS(__VA_ARGS__) {    \
     __asm__(CUGUARD_DETAIL_MARK_AS_HOOK(hook)::);                                                     \

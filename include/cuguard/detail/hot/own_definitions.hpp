@@ -1,6 +1,7 @@
-// Gives a file that defines a runtime function itself, such as a mock or an LD_PRELOAD shim, that function's
-// name back. The pragma that renames calls renames such a definition too, and only the assembler can tell
-// that there is one, once it has read the whole file. Compilers emit a template's static initialiser last.
+// Undoes what renaming a file's calls would do to a program's own runtime functions, such as a mock or an
+// LD_PRELOAD shim. A definition in this file is renamed too, and only the assembler can tell that there is
+// one, once it has read the whole file. One in a library is linked only if an object before it asks for its
+// name.
 #pragma once
 
 #include "../catalogue/hooked_calls.hpp"
@@ -11,23 +12,29 @@
 #define CUGUARD_DETAIL_EACH_CALLED CUGUARD_DETAIL_QUOTE(CUGUARD_DETAIL_THIS_FAMILY) "_\\name"
 #define CUGUARD_DETAIL_EACH_INCLUDED CUGUARD_DETAIL_QUOTE(CUGUARD_DETAIL_INCLUDED_FAMILY) "_\\name"
 
-#if defined(__NVCC__) && defined(__CUDACC__)
-#pragma nv_diagnostic push
-#pragma nv_diag_suppress 114  // nvcc leaves it to the host compiler to define `reached`
-#endif
-#if defined(__clang__)
-#pragma clang diagnostic push
-#pragma clang diagnostic ignored "-Wglobal-constructors"
-#endif
+#define CUGUARD_DETAIL_IF_weak(...)
+#define CUGUARD_DETAIL_IF_globl(...) __VA_ARGS__
+#define CUGUARD_DETAIL_ASK_FOR_ROW(unused, function, ...)                           \
+  CUGUARD_DETAIL_PASTE(CUGUARD_DETAIL_IF_, CUGUARD_DETAIL_BINDING_FOR(_##function)) \
+  (".ifndef " #function "\n.globl " #function "\n.endif\n")
+
+/// In the global namespace, where a call with it finds what has been declared by the end of the file.
+template <int CuguardUnused>
+struct cuguard_detail_any_pointer {
+  operator void*() const;
+};
 
 namespace {
 
-template <int Unused>
-struct cuguard_end_of_file {
-  static cuguard_end_of_file reached;
+template <int CuguardUnused>
+char (&cuguard_has_runtime(char (*)[sizeof(cudaFree(cuguard_detail_any_pointer<CuguardUnused>()))]))[2];
+template <int CuguardUnused>
+char cuguard_has_runtime(...);
 
+template <int CuguardUnused>
+struct cuguard_last_function {
   // clang-format off
-  __attribute__((always_inline)) cuguard_end_of_file() {
+  __attribute__((used, noinline, no_instrument_function)) static void cuguard_name_definitions() {
     __asm__(".irp name" CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_LIST_ROW, ) "\n"
             ".ifdef " CUGUARD_DETAIL_EACH_CALLED "\n"
             "  .ifndef " CUGUARD_DETAIL_HOOK_MARK CUGUARD_DETAIL_EACH_CALLED "\n"
@@ -57,20 +64,22 @@ struct cuguard_end_of_file {
             ".endif\n"
             ".set " CUGUARD_DETAIL_HOOK_MARK CUGUARD_DETAIL_EACH_CALLED ", 1\n"
             ".endr");
+    if (sizeof(cuguard_has_runtime<CuguardUnused>(0)) == 2)  // NOLINT(modernize-use-nullptr): for C++98 too
+      __asm__(CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_ASK_FOR_ROW, ));
   }
   // clang-format on
 };
 
-template <int Unused>
-cuguard_end_of_file<Unused> cuguard_end_of_file<Unused>::reached;
+/// Compilers emit last what they have instantiated last, so this counts down past the file's own templates.
+template <int CuguardSteps, bool CuguardIsLast = CuguardSteps == 0>
+struct cuguard_end_of_file {
+  static void cuguard_step() { cuguard_end_of_file<CuguardSteps - 1>::cuguard_step(); }
+};
+template <int CuguardSteps>
+struct cuguard_end_of_file<CuguardSteps, true> {
+  static void cuguard_step() { cuguard_last_function<CuguardSteps>::cuguard_name_definitions(); }
+};
 
-__attribute__((unused)) void* const cuguard_awaited = &cuguard_end_of_file<0>::reached;
+inline __attribute__((unused)) void cuguard_await_end_of_file() { cuguard_end_of_file<64>::cuguard_step(); }
 
 }  // namespace
-
-#if defined(__clang__)
-#pragma clang diagnostic pop
-#endif
-#if defined(__NVCC__) && defined(__CUDACC__)
-#pragma nv_diagnostic pop
-#endif

@@ -18,7 +18,14 @@ void CUGUARD_DETAIL_LAST_PASS(CUGUARD_DETAIL_THIS_FAMILY);
   cuguard_detail_first_pass();           \
   CUGUARD_DETAIL_REDIRECT_CALLS(family) void cuguard_detail_last_pass()
 #elif !defined(__CUDACC__)
+// A -D flag can give a function a name that has no hook, and then the file is left alone.
+#define CUGUARD_DETAIL_IS_RENAMED(nothing, function, ...) || defined(function##nothing)
+#pragma push_macro("cudaThreadSynchronize")
+#undef cudaThreadSynchronize
+#if !(0 CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_IS_RENAMED, ))
 #define CUGUARD_DETAIL_RENAMES_CALLS
 #define CUGUARD_DETAIL_IS_HOOKED true
 CUGUARD_DETAIL_REDIRECT_CALLS(CUGUARD_DETAIL_THIS_FAMILY)
+#endif
+#pragma pop_macro("cudaThreadSynchronize")
 #endif

@@ -11,6 +11,9 @@ struct copied_range {
   u64 address = 0, row_bytes = 0, rows = 1, pitch = 0;
   u64 skipped = 0;  ///< bytes between the slices of a volume, in all
 
+  /// CUDA refuses that, with a status of its own.
+  bool has_narrow_pitch() const { return pitch != 0 && pitch < row_bytes; }
+
   /// Saturates, as a negative count that became a size_t would wrap.
   u64 reach() const {
     u64 bytes = 0;
@@ -65,6 +68,7 @@ class watched_copy {
     copied_range to;
     copied_range from;
     find_ranges(call, transfer, to, from);
+    if (to.has_narrow_pitch() || from.has_narrow_pitch()) return;
     allocation* target = nullptr;
     argument_facts ends[2];
     {

@@ -153,9 +153,10 @@ inline void read_logs(sanitizer_state& state) {
 inline void add_place(finding& item, const char* function_key, const char* command_key,
                       const source_place* place) {
   if (!place) return;
-  const std::string function = place->call ? calling_function(place->path) : "";
+  const call_path path = place->call ? with_tail_caller(place->path) : place->path;
+  const std::string function = place->call ? calling_function(path) : "";
   if (!function.empty()) item.fact(function_key, "%s", function.c_str());
-  item.fact(command_key, "%s", backtrace_commands(place->path).c_str());
+  item.fact(command_key, "%s", backtrace_commands(path).c_str());
 }
 
 inline void report_at_exit();
