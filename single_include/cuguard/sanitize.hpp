@@ -234,6 +234,7 @@ struct scan_subject {
   launch_shape shape;
   scan_purpose purpose;
   bool wants_nans, wants_infinities;
+  bool is_late;  ///< the scan after the launch came only after the program's wait for it
 };
 
 constexpr unsigned most_regions = 24;
@@ -981,6 +982,7 @@ struct scan_subject {
   launch_shape shape;
   scan_purpose purpose;
   bool wants_nans, wants_infinities;
+  bool is_late;  ///< the scan after the launch came only after the program's wait for it
 };
 
 constexpr unsigned most_regions = 24;
@@ -1382,6 +1384,7 @@ inline finding& add_launch(placed_finding& found, const scan_facts& scan) {
   found.called = scan.subject.place;
   finding& item =
       found.item.at(scan.file, scan.line, scan.text.c_str()).fact("kernel", "%s", scan.name.c_str());
+  if (scan.subject.is_late) item.fact("or", "unguarded work between this launch and the wait for it");
   if (scan.subject.repeat == scan.subject.number)
     return item.fact("launch_number", "%llu", scan.subject.number);
   return item.fact("launch_number", "%llu in the process, and %llu from this place", scan.subject.number,
@@ -1492,7 +1495,7 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
       {"launches and copies beside a kernel of another stream that may wait for them, and leave no room for "
        "a scan",
        "if no kernel waits, run with CUDA_LAUNCH_BLOCKING=1"},
-      {"a launch that did not end within seconds, and may be waiting for work in another stream",
+      {"a launch that did not end within seconds, and may be waiting for later work",
        "if it is only slow, run with CUDA_LAUNCH_BLOCKING=1"},
       {"managed memory that is over 1 GiB, attached to the host, or on a GPU without concurrent access",
        "allocate it with cudaMalloc for this run"},
@@ -2596,8 +2599,7 @@ class lane_list {
     return chosen;
   }
 
-  /// The lane's latest ticket is for work in one of the program's streams. `site` is null unless it is a
-  /// launch.
+  /// The lane's latest ticket is for work in one of the program's streams. Only a launch has a `site`.
   void claim(unsigned lane, u64 stream, u64 blocks, launch_site* site) {
     lane_use& use = lanes_[lane];
     use.stream = stream;
@@ -2640,11 +2642,14 @@ class lane_list {
     if (use.overdue > use.latest) use.overdue = use.latest;
   }
 
-  /// Its tallies will never be cleared, so nobody may have it again.
+  /// No scan is there to clear its tallies, so nobody may have it.
   void spoil(unsigned lane) {
     lanes_[lane].owner = lanes_[lane].stream = 0;
     lanes_[lane].first = lanes_[lane].latest = ~u64{0};
   }
+
+  /// The scan that clears a spoilt lane has come after all.
+  void revive(unsigned lane, u64 ticket) { lanes_[lane].first = lanes_[lane].latest = ticket; }
 
   /// The highest ticket up to which all scans have ended, apart from those of `owner`; at most `ticket`.
   u64 settled(u64 ticket, u64 owner, const scan_log& log) const {
@@ -2679,8 +2684,7 @@ class lane_list {
 CUGUARD_DETAIL_END
 
 // ---- detail/sanitize/streams.hpp ----
-// The program's streams on one GPU, and the launches in them whose end no scan will show. It makes no runtime
-// call.
+// The program's streams on one GPU, and the launches in them whose end no scan will show.
 
 #include "cuguard.hpp"
 
@@ -2772,7 +2776,8 @@ struct scan_workspace {
 /// Managed memory that the program has freed in stream order, as cudaFreeAsync cannot.
 struct returned_loan {
   void* pointer;  ///< null in a free slot
-  u64 identity, bytes, stream;
+  u64 identity, bytes, ticket;
+  u64 stream;  ///< 0 once that has been waited for
 };
 
 struct loan_book {
@@ -2953,6 +2958,14 @@ struct argument_snapshot {
   argument_facts arguments[most_arguments];
 };
 
+/// The scan after a launch that the host gave up waiting for. It can still be made once the program has
+/// waited, if nothing guarded has changed any buffer since.
+struct late_scan {
+  device_scanner* scanner = nullptr;  ///< null if there is none
+  u64 stream = 0;
+  scan_job job{};
+};
+
 struct sanitizer_state {
   static constexpr unsigned snapshot_count = 256;
 
@@ -2970,6 +2983,7 @@ struct sanitizer_state {
   u64 allocating = 0;  ///< at most the bytes of the allocations that are under way
   u64 tickets = 0, launches = 0, threads = 0;
   u64 generation = 0;  ///< goes up when all is freed, and what was reported is forgotten
+  late_scan late;
   value_history nan_history, infinity_history;
   placed_findings findings;  ///< not yet delivered
   unsigned limits = 0;       ///< a bit for each that has been said
@@ -2979,6 +2993,10 @@ struct sanitizer_state {
   void limit(sanitizer_limit which, const std::string& example = {}) {
     if (!has_said(which)) add_limit(which, example, findings);
     limits |= 1U << static_cast<unsigned>(which);
+  }
+  void drop_late_scan() {
+    if (late.scanner) limit(sanitizer_limit::waiting, late.job.subject.site->in_words());
+    late.scanner = nullptr;
   }
   bool has_said(sanitizer_limit which) const { return (limits >> static_cast<unsigned>(which) & 1) != 0; }
 };
@@ -3303,6 +3321,7 @@ inline void deliver_findings(failure_policy policy) {
 
 /// For a program whose last wait no hook saw. exit() must not be called twice.
 inline void report_at_exit() {
+  if (!sanitizer().is_forked) locked_state()->drop_late_scan();
   const report found = take_findings();
   if (found.empty() || read_automatic_mode() == automatic_mode::off) return;
   log_automatically(found);
@@ -3610,6 +3629,47 @@ CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_BEGIN
 
+/// In the sanitizer's own stream, while the program is still inside its wait.
+inline void make_late_scan(device_scanner& scanner, u64 stream, u64 ticket) {
+  scan_job job{};
+  list<allocation*> homes;
+  {
+    const locked_state state;
+    job = state->late.job;
+    const bool has_ended = (stream == 0 || stream == state->late.stream) && job.subject.ticket <= ticket;
+    if (state->late.scanner != &scanner || !has_ended) return;
+    for (unsigned i = 0; i < job.region_count; ++i) {
+      allocation*& home = homes.push_back(nullptr);
+      resolve_pointer(*state, job.regions[i].address, home);
+      if (!home || home->serial != job.regions[i].serial) return state->drop_late_scan();
+    }
+    for (allocation* home : homes) ++home->pins;
+    state->late.scanner = nullptr;
+  }
+  job.subject.is_late = true;
+  const relaxed_capture relaxed;
+  const bool is_submitted =
+      submit_scan(scanner.workspace, job, scan_pass::after, scanner.workspace.stream) == 0;
+  const bool is_stalled = wait_briefly(scanner.workspace.stream, two_seconds) == cudaErrorNotReady;
+  const locked_state state;
+  for (allocation* home : homes) --home->pins;
+  if (is_submitted) scanner.lanes.revive(job.lane, job.subject.ticket);
+  scanner.is_stalled = is_stalled;
+}
+
+/// A wait that began after `ticket` has ended: for one stream, or with 0 for all.
+inline void note_wait(device_scanner& scanner, u64 stream, u64 ticket) {
+  {
+    const locked_state state;
+    scanner.streams.note_wait(stream, ticket);
+    for (returned_loan& each : scanner.loans.returned) {
+      if ((stream == 0 || each.stream == stream) && each.ticket <= ticket) each.stream = 0;
+    }
+    if (!state->late.scanner) return;
+  }
+  make_late_scan(scanner, stream, ticket);
+}
+
 /// One launch, copy or fill in a stream of the program's.
 class stream_turn {
  public:
@@ -3622,7 +3682,7 @@ class stream_turn {
     if (const locked_state state; scanner_.streams.has_unscanned(key_)) ticket = state->tickets;
     if (ticket == 0) return;
     const relaxed_capture relaxed;
-    if (succeeded(cudaStreamQuery(stream_))) locked_state(), scanner_.streams.note_wait(key_, ticket);
+    if (succeeded(cudaStreamQuery(stream_))) note_wait(scanner_, key_, ticket);
   }
 
   bool is_among_several() const { return locked_state(), scanner_.streams.has_several(); }
@@ -3647,8 +3707,7 @@ class stream_turn {
     // Other binaries launch unseen, and only a trial shows what room they leave.
     const bool tries_room = expects_room_ && (is_new || is_among_several());
     if (!await_lanes() || is_blocked_) return false;
-    // A launch with no scan may have ended long ago. If it is about to start, the first trial gives it time
-    // to.
+    // A launch with no scan may have ended long ago. One about to start does so during the first trial.
     if (may_be_full_) return finds_room(a_moment) && finds_room(a_moment);
     return !tries_room || finds_room(two_seconds);
   }
@@ -3741,11 +3800,12 @@ inline void note_stream(call_role role, cudaStream_t stream, u64 ticket) {
   if (!scope.is_on()) return;
   const last_error_keeper kept;
   const int device = current_ordinal();
-  const locked_state state;
-  stream_list& streams = scanner_of(*state, device).streams;
-  if (role == call_role::stream_creation) return streams.note_created(number_of(stream));
-  if (role == call_role::stream_destruction) return streams.note_destroyed(number_of(stream));
-  streams.note_wait(stream_key(stream), ticket);
+  device_scanner& scanner = scanner_of(*locked_state(), device);
+  if (role == call_role::stream_creation)
+    return locked_state(), scanner.streams.note_created(number_of(stream));
+  if (role == call_role::stream_destruction)
+    return locked_state(), scanner.streams.note_destroyed(number_of(stream));
+  note_wait(scanner, stream_key(stream), ticket);
 }
 
 CUGUARD_DETAIL_END
@@ -3878,6 +3938,32 @@ inline u64 bytes_under_way(const allocation_request& request) {
   return request.row_bytes * request.rows + mapping_bytes;
 }
 
+struct memory_account {
+  u64 unused;  ///< what would be free without the sanitizer, or a little more
+  bool has_loans;
+};
+
+/// The free memory may or may not count a loan, so the capacity that was seen before the first one is kept.
+inline memory_account take_account(sanitizer_state& state, int device, const memory_facts& memory,
+                                   u64 under_way) {
+  device_scanner& scanner = scanner_of(state, device);
+  u64 capacity = memory.free + under_way;
+  if (scanner.workspace.scratch || scanner.is_preparing) capacity += mapping_bytes;
+  u64 used = 0;
+  bool has_loans = false;
+  state.allocations.for_each_live([&](const allocation& each) {
+    if (each.device != device || (each.from == allocator::managed && !each.is_loan)) return;
+    const u64 mapped = mapped_size(each.size + each.added) - mapped_size(each.size);
+    if (!each.is_loan) capacity += each.size + (mapped > each.added ? mapped : each.added);
+    used += each.size;
+    has_loans = has_loans || each.is_loan;
+  });
+  for (const returned_loan& each : scanner.loans.returned) has_loans = has_loans || each.pointer;
+  if (has_loans && capacity < scanner.loans.capacity) capacity = scanner.loans.capacity;
+  scanner.loans.capacity = capacity = capacity < memory.total ? capacity : memory.total;
+  return {used < capacity ? capacity - used : 0, has_loans};
+}
+
 /// Programs size their buffers by the free memory, and look for leaks in it. So the workspace is made before
 /// the first answer, and the sanitizer's bytes count as free.
 inline void add_own_memory(std::size_t& free_bytes) {
@@ -3886,12 +3972,14 @@ inline void add_own_memory(std::size_t& free_bytes) {
   const last_error_keeper kept;
   const int device = current_ordinal();
   look_up_driver();
+  const u64 workspace = ready_scanner(device) ? sizeof(scan_scratch) : 0;
   memory_facts memory;
-  if (!ready_scanner(device) || probe_memory(true, memory) != 0) return;
+  if (probe_memory(true, memory) != 0 || memory.total == 0) return;
   const locked_state state;
-  u64 all = memory.free + sizeof(scan_scratch) + state->allocations.added_on(device);
-  for (const returned_loan& each : scanner_of(*state, device).loans.returned) all += each.bytes;
-  free_bytes = all < memory.total ? all : memory.total;
+  free_bytes = memory.free + workspace + state->allocations.added_on(device);
+  if (!state->has_said_shortage) return;
+  const memory_account account = take_account(*state, device, memory, 0);
+  if (account.has_loans) free_bytes = account.unused;
 }
 
 struct shortage {
@@ -3899,7 +3987,6 @@ struct shortage {
   u64 bytes = 0, free = 0;
 };
 
-/// The free memory may or may not count a loan, so the capacity that was seen before the first one is kept.
 inline shortage measure_shortage(const allocation_request& request) {
   constexpr u64 largest_growth_of_a_pool = u64{32} << 20;
   memory_facts memory;
@@ -3911,24 +3998,11 @@ inline shortage measure_shortage(const allocation_request& request) {
   const u64 bytes =
       (request.pitch ? rounded_up(request.row_bytes, alignment) : request.row_bytes) * request.rows;
   const locked_state state;
-  device_scanner& scanner = scanner_of(*state, device);
-  u64 capacity = memory.free + state->allocating - bytes_under_way(request);
-  if (scanner.workspace.scratch || scanner.is_preparing) capacity += mapping_bytes;
-  u64 used = 0;
-  bool has_loans = false;
-  state->allocations.for_each_live([&](const allocation& each) {
-    if (each.device != device || (each.from == allocator::managed && !each.is_loan)) return;
-    const u64 mapped = mapped_size(each.size + each.added) - mapped_size(each.size);
-    if (!each.is_loan) capacity += each.size + (mapped > each.added ? mapped : each.added);
-    used += each.size;
-    has_loans = has_loans || each.is_loan;
-  });
-  for (const returned_loan& each : scanner.loans.returned) has_loans = has_loans || each.pointer;
-  if (!has_loans || capacity > scanner.loans.capacity) scanner.loans.capacity = capacity;
+  const u64 unused =
+      take_account(*state, device, memory, state->allocating - bytes_under_way(request)).unused;
   // With much to spare it has met another limit, such as a pool's own.
   const u64 spare = request.from == allocator::pool ? largest_growth_of_a_pool : 2 * mapping_bytes;
-  const bool would_fit = used + bytes <= scanner.loans.capacity && used + bytes <= memory.total;
-  return {would_fit && bytes + spare > memory.free, bytes, memory.free};
+  return {bytes <= unused && bytes + spare > memory.free, bytes, memory.free};
 }
 
 /// Takes the first of the device's returned loans that `fits` and still exists; null if there is none.
@@ -3955,10 +4029,10 @@ inline bool make_loan(const allocation_request& request, const shortage& lack, u
   const relaxed_capture relaxed;
   const int device = current_ordinal();
   const u64 bytes = lack.bytes + added;
-  // As a pool does, a stream reuses what it has freed.
+  // As a pool does, a stream reuses what it has freed, and any reuses what has been waited for.
   void* pointer = take_returned_loan(device, [&](const returned_loan& each) {
-    return request.from == allocator::pool && each.stream == stream_key(request.stream) &&
-           each.bytes >= bytes;
+    const bool is_in_order = request.from == allocator::pool && each.stream == stream_key(request.stream);
+    return (is_in_order || each.stream == 0) && each.bytes >= bytes;
   });
   if (!pointer && probe_attribute(cudaDevAttrConcurrentManagedAccess, device, 0) != 0)
     clear_if_failed(cudaMallocManaged(&pointer, bytes, cudaMemAttachGlobal));
@@ -3974,7 +4048,7 @@ inline void return_loan(sanitizer_state& state, const allocation& loan, void* po
   list<returned_loan>& returned = scanner_of(state, loan.device).loans.returned;
   returned_loan* slot = nullptr;
   for (returned_loan& each : returned) slot = each.pointer ? slot : &each;
-  *(slot ? slot : &returned.push_back({})) = {pointer, loan.identity, loan.size + loan.added,
+  *(slot ? slot : &returned.push_back({})) = {pointer, loan.identity, loan.size + loan.added, ++state.tickets,
                                               stream_key(stream)};
 }
 
@@ -4225,6 +4299,7 @@ class watched_copy {
       const locked_state state;
       ends[0] = resolve_pointer(*state, to.address, target);
       ends[1] = resolve_pointer(*state, from.address, source_);
+      if (target) state->drop_late_scan();
       if (target) target->note_copy_to(to.address - target->base);
       if (target && source_ && target->allocated != source_->allocated)
         target->allocated->copied_from = source_->allocated;
@@ -4386,6 +4461,7 @@ class watched_release {
     resolve_pointer(*state, address, home_);
     if (home_ && home_->base != address) home_ = nullptr;
     if (!home_) return false;
+    state->drop_late_scan();
     home_->is_leaving = true;
     ++home_->pins;
     return true;
@@ -4412,8 +4488,7 @@ class watched_release {
 CUGUARD_DETAIL_END
 
 // ---- detail/sanitize/launching.hpp ----
-// A launch gets a scan before it and one after it, in its own stream. The second also shows that it has
-// ended.
+// A launch gets a scan before it and one after it, in its own stream. The second also shows its end.
 
 // ---- detail/sanitize/arguments.hpp ----
 // Reads a launch's arguments, and keeps those of each site's latest launch for the report of a fault.
@@ -4800,7 +4875,9 @@ class watched_launch {
     const bool has_scanned = is_scanned_ && !is_overdue && submit(scan_pass::after);
     const locked_state state;
     if (is_overdue) site_->patience.note_timeout();
-    if (is_overdue) go_unscanned(*state, true);
+    const bool can_come_late = is_overdue && has_counted_ && state->launches == job_.subject.number;
+    if (can_come_late) state->late = {scanner_, stream_key(stream_), job_};
+    if (is_overdue) go_unscanned(*state, !can_come_late);
     if (is_pinned_) plan_.change_pins(-1);
     if (!has_scanned && has_counted_) scanner_->lanes.spoil(job_.lane);
     if (!has_scanned && !has_counted_ && is_pinned_) scanner_->lanes.cancel(job_.lane);
@@ -4816,6 +4893,7 @@ class watched_launch {
 
  private:
   void plan(sanitizer_state& state, const launch_record& launch, launch_site& site, void** arguments) {
+    state.drop_late_scan();
     scan_subject& subject = job_.subject;
     begin_job(state, job_, scan_purpose::launch, stream_);
     subject.number = ++state.launches;

@@ -13,7 +13,7 @@ for program in $("$plain"); do
     two_gpus | other_gpu | busy_gpu | all_memory | address_comes_back | overflow | fault) continue ;;
     refused_first | second_nan) continue ;; # they have two bugs
     exact_fit* | until_full | shares_of_memory | leak_check) continue ;; # they depend on how the driver rounds
-    handshake | little_room | three_in_turn | shared_queue | released_by_* | unseen_waiter | late_streams | allocation_* | waited_once)
+    handshake | little_room | three_in_turn | shared_queue | released_by_* | unseen_waiter | late_streams | allocation_* | waited_once | slow_kernel)
       # Kernels that wait. What the sanitizer then leaves unwatched depends on the GPU.
       verdict="skipped, since it does not end without the sanitizer"
       if expected=$(CUGUARD_SIM="${CUGUARD_SIM:-} concurrent=1" timeout 10 "$plain" "$program"); then

@@ -37,6 +37,7 @@ void fit_exactly(bool bug, Allocate allocate, Release release) {
   for (int i = 0; i < 3; ++i) std::printf("%d\n", cudaMalloc(&share, bytes));
   for (int round = 0; round < 5; ++round) {
     std::printf("%d\n", allocate(&share, bytes));
+    std::printf("%zu free\n", free_memory());
     float* last = reinterpret_cast<float*>(static_cast<char*>(share) + bytes) - count;
     set_all<<<blocks, threads>>>(last, 2.0F, bug ? count + 1 : count);
     show(last);

@@ -157,6 +157,25 @@ PROGRAM(waited_once) {
   show(x);
 }
 
+__global__ void root_when_released(const volatile int* flag, float* x) {
+  while (this_index() == 0 && *flag == 0) {
+  }
+  if (const int i = this_index(); i < count) x[i] = sqrtf(x[i]);
+}
+
+// To the sanitizer, it is a kernel that is only slow: the program does nothing more before its wait.
+PROGRAM(slow_kernel) {
+  int* flag = nullptr;
+  cudaHostAlloc(&flag, sizeof(int), cudaHostAllocMapped);
+  *flag = 0;
+  float* x = upload(radicands<float>(bug));
+  cudaStream_t stream = new_stream();
+  root_when_released<<<blocks, threads, 0, stream>>>(flag, x);
+  *static_cast<volatile int*>(flag) = 1;
+  cudaStreamSynchronize(stream);
+  show(x);
+}
+
 // With one stream nothing can be held up, so even the kernel that waits is watched.
 PROGRAM(released_by_host) {
   int* flag = nullptr;

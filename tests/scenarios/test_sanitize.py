@@ -149,7 +149,15 @@ class Case(unittest.TestCase):
 class SeededBugs(Case):
     def test_each_program_is_in_a_table(self):
         listed = [*NANS, *OVERRUNS, *UNINITIALISED, *OTHER_BUGS, *LIMITED, *EXACT_FITS, *WAITING]
-        listed += ["busy_gpu", "shares_of_memory", "until_full", "large_grids", "leak_check", "refused_first"]
+        listed += [
+            "busy_gpu",
+            "shares_of_memory",
+            "until_full",
+            "large_grids",
+            "slow_kernel",
+            "leak_check",
+            "refused_first",
+        ]
         self.assertCountEqual(simulate(PLAIN).stdout.split(), listed)
 
     def test_a_nan_or_an_overrun_is_reported_once_with_its_kernel(self):
@@ -293,6 +301,10 @@ class KernelsThatWait(Case):
     def test_they_do_where_all_streams_share_one_hardware_queue(self):
         programs = [each for each in WAITING if each != "waited_once"]  # which then never ends by itself
         self.assertEqual(self.endings(programs, "1"), {each: [] for each in programs})
+
+    def test_a_slow_kernel_is_scanned_after_the_programs_own_wait(self):
+        finding = self.only_finding("slow_kernel", "bug", machine="concurrent=1")
+        self.assert_has(finding, {"id": "value.nan", "kernel": "root_when_released", "first_index": "17"})
 
     def test_streams_whose_grids_cover_the_gpu_take_turns_and_miss_nothing(self):
         for machine in ("concurrent=1", "concurrent=0"):

@@ -136,6 +136,7 @@ struct scan_subject {
   launch_shape shape;
   scan_purpose purpose;
   bool wants_nans, wants_infinities;
+  bool is_late;  ///< the scan after the launch came only after the program's wait for it
 };
 
 constexpr unsigned most_regions = 24;

@@ -29,6 +29,7 @@ inline finding& add_launch(placed_finding& found, const scan_facts& scan) {
   found.called = scan.subject.place;
   finding& item =
       found.item.at(scan.file, scan.line, scan.text.c_str()).fact("kernel", "%s", scan.name.c_str());
+  if (scan.subject.is_late) item.fact("or", "unguarded work between this launch and the wait for it");
   if (scan.subject.repeat == scan.subject.number)
     return item.fact("launch_number", "%llu", scan.subject.number);
   return item.fact("launch_number", "%llu in the process, and %llu from this place", scan.subject.number,
@@ -139,7 +140,7 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
       {"launches and copies beside a kernel of another stream that may wait for them, and leave no room for "
        "a scan",
        "if no kernel waits, run with CUDA_LAUNCH_BLOCKING=1"},
-      {"a launch that did not end within seconds, and may be waiting for work in another stream",
+      {"a launch that did not end within seconds, and may be waiting for later work",
        "if it is only slow, run with CUDA_LAUNCH_BLOCKING=1"},
       {"managed memory that is over 1 GiB, attached to the host, or on a GPU without concurrent access",
        "allocate it with cudaMalloc for this run"},

@@ -75,6 +75,7 @@ class watched_copy {
       const locked_state state;
       ends[0] = resolve_pointer(*state, to.address, target);
       ends[1] = resolve_pointer(*state, from.address, source_);
+      if (target) state->drop_late_scan();
       if (target) target->note_copy_to(to.address - target->base);
       if (target && source_ && target->allocated != source_->allocated)
         target->allocated->copied_from = source_->allocated;

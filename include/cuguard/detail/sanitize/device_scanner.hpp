@@ -35,7 +35,8 @@ struct scan_workspace {
 /// Managed memory that the program has freed in stream order, as cudaFreeAsync cannot.
 struct returned_loan {
   void* pointer;  ///< null in a free slot
-  u64 identity, bytes, stream;
+  u64 identity, bytes, ticket;
+  u64 stream;  ///< 0 once that has been waited for
 };
 
 struct loan_book {

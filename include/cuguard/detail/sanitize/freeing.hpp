@@ -45,6 +45,7 @@ class watched_release {
     resolve_pointer(*state, address, home_);
     if (home_ && home_->base != address) home_ = nullptr;
     if (!home_) return false;
+    state->drop_late_scan();
     home_->is_leaving = true;
     ++home_->pins;
     return true;

@@ -36,8 +36,7 @@ class lane_list {
     return chosen;
   }
 
-  /// The lane's latest ticket is for work in one of the program's streams. `site` is null unless it is a
-  /// launch.
+  /// The lane's latest ticket is for work in one of the program's streams. Only a launch has a `site`.
   void claim(unsigned lane, u64 stream, u64 blocks, launch_site* site) {
     lane_use& use = lanes_[lane];
     use.stream = stream;
@@ -80,11 +79,14 @@ class lane_list {
     if (use.overdue > use.latest) use.overdue = use.latest;
   }
 
-  /// Its tallies will never be cleared, so nobody may have it again.
+  /// No scan is there to clear its tallies, so nobody may have it.
   void spoil(unsigned lane) {
     lanes_[lane].owner = lanes_[lane].stream = 0;
     lanes_[lane].first = lanes_[lane].latest = ~u64{0};
   }
+
+  /// The scan that clears a spoilt lane has come after all.
+  void revive(unsigned lane, u64 ticket) { lanes_[lane].first = lanes_[lane].latest = ticket; }
 
   /// The highest ticket up to which all scans have ended, apart from those of `owner`; at most `ticket`.
   u64 settled(u64 ticket, u64 owner, const scan_log& log) const {

@@ -1,5 +1,4 @@
-// A launch gets a scan before it and one after it, in its own stream. The second also shows that it has
-// ended.
+// A launch gets a scan before it and one after it, in its own stream. The second also shows its end.
 #pragma once
 
 #include "arguments.hpp"
@@ -77,7 +76,9 @@ class watched_launch {
     const bool has_scanned = is_scanned_ && !is_overdue && submit(scan_pass::after);
     const locked_state state;
     if (is_overdue) site_->patience.note_timeout();
-    if (is_overdue) go_unscanned(*state, true);
+    const bool can_come_late = is_overdue && has_counted_ && state->launches == job_.subject.number;
+    if (can_come_late) state->late = {scanner_, stream_key(stream_), job_};
+    if (is_overdue) go_unscanned(*state, !can_come_late);
     if (is_pinned_) plan_.change_pins(-1);
     if (!has_scanned && has_counted_) scanner_->lanes.spoil(job_.lane);
     if (!has_scanned && !has_counted_ && is_pinned_) scanner_->lanes.cancel(job_.lane);
@@ -93,6 +94,7 @@ class watched_launch {
 
  private:
   void plan(sanitizer_state& state, const launch_record& launch, launch_site& site, void** arguments) {
+    state.drop_late_scan();
     scan_subject& subject = job_.subject;
     begin_job(state, job_, scan_purpose::launch, stream_);
     subject.number = ++state.launches;

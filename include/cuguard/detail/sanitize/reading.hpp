@@ -210,6 +210,7 @@ inline void deliver_findings(failure_policy policy) {
 
 /// For a program whose last wait no hook saw. exit() must not be called twice.
 inline void report_at_exit() {
+  if (!sanitizer().is_forked) locked_state()->drop_late_scan();
   const report found = take_findings();
   if (found.empty() || read_automatic_mode() == automatic_mode::off) return;
   log_automatically(found);

@@ -22,6 +22,32 @@ inline u64 bytes_under_way(const allocation_request& request) {
   return request.row_bytes * request.rows + mapping_bytes;
 }
 
+struct memory_account {
+  u64 unused;  ///< what would be free without the sanitizer, or a little more
+  bool has_loans;
+};
+
+/// The free memory may or may not count a loan, so the capacity that was seen before the first one is kept.
+inline memory_account take_account(sanitizer_state& state, int device, const memory_facts& memory,
+                                   u64 under_way) {
+  device_scanner& scanner = scanner_of(state, device);
+  u64 capacity = memory.free + under_way;
+  if (scanner.workspace.scratch || scanner.is_preparing) capacity += mapping_bytes;
+  u64 used = 0;
+  bool has_loans = false;
+  state.allocations.for_each_live([&](const allocation& each) {
+    if (each.device != device || (each.from == allocator::managed && !each.is_loan)) return;
+    const u64 mapped = mapped_size(each.size + each.added) - mapped_size(each.size);
+    if (!each.is_loan) capacity += each.size + (mapped > each.added ? mapped : each.added);
+    used += each.size;
+    has_loans = has_loans || each.is_loan;
+  });
+  for (const returned_loan& each : scanner.loans.returned) has_loans = has_loans || each.pointer;
+  if (has_loans && capacity < scanner.loans.capacity) capacity = scanner.loans.capacity;
+  scanner.loans.capacity = capacity = capacity < memory.total ? capacity : memory.total;
+  return {used < capacity ? capacity - used : 0, has_loans};
+}
+
 /// Programs size their buffers by the free memory, and look for leaks in it. So the workspace is made before
 /// the first answer, and the sanitizer's bytes count as free.
 inline void add_own_memory(std::size_t& free_bytes) {
@@ -30,12 +56,14 @@ inline void add_own_memory(std::size_t& free_bytes) {
   const last_error_keeper kept;
   const int device = current_ordinal();
   look_up_driver();
+  const u64 workspace = ready_scanner(device) ? sizeof(scan_scratch) : 0;
   memory_facts memory;
-  if (!ready_scanner(device) || probe_memory(true, memory) != 0) return;
+  if (probe_memory(true, memory) != 0 || memory.total == 0) return;
   const locked_state state;
-  u64 all = memory.free + sizeof(scan_scratch) + state->allocations.added_on(device);
-  for (const returned_loan& each : scanner_of(*state, device).loans.returned) all += each.bytes;
-  free_bytes = all < memory.total ? all : memory.total;
+  free_bytes = memory.free + workspace + state->allocations.added_on(device);
+  if (!state->has_said_shortage) return;
+  const memory_account account = take_account(*state, device, memory, 0);
+  if (account.has_loans) free_bytes = account.unused;
 }
 
 struct shortage {
@@ -43,7 +71,6 @@ struct shortage {
   u64 bytes = 0, free = 0;
 };
 
-/// The free memory may or may not count a loan, so the capacity that was seen before the first one is kept.
 inline shortage measure_shortage(const allocation_request& request) {
   constexpr u64 largest_growth_of_a_pool = u64{32} << 20;
   memory_facts memory;
@@ -55,24 +82,11 @@ inline shortage measure_shortage(const allocation_request& request) {
   const u64 bytes =
       (request.pitch ? rounded_up(request.row_bytes, alignment) : request.row_bytes) * request.rows;
   const locked_state state;
-  device_scanner& scanner = scanner_of(*state, device);
-  u64 capacity = memory.free + state->allocating - bytes_under_way(request);
-  if (scanner.workspace.scratch || scanner.is_preparing) capacity += mapping_bytes;
-  u64 used = 0;
-  bool has_loans = false;
-  state->allocations.for_each_live([&](const allocation& each) {
-    if (each.device != device || (each.from == allocator::managed && !each.is_loan)) return;
-    const u64 mapped = mapped_size(each.size + each.added) - mapped_size(each.size);
-    if (!each.is_loan) capacity += each.size + (mapped > each.added ? mapped : each.added);
-    used += each.size;
-    has_loans = has_loans || each.is_loan;
-  });
-  for (const returned_loan& each : scanner.loans.returned) has_loans = has_loans || each.pointer;
-  if (!has_loans || capacity > scanner.loans.capacity) scanner.loans.capacity = capacity;
+  const u64 unused =
+      take_account(*state, device, memory, state->allocating - bytes_under_way(request)).unused;
   // With much to spare it has met another limit, such as a pool's own.
   const u64 spare = request.from == allocator::pool ? largest_growth_of_a_pool : 2 * mapping_bytes;
-  const bool would_fit = used + bytes <= scanner.loans.capacity && used + bytes <= memory.total;
-  return {would_fit && bytes + spare > memory.free, bytes, memory.free};
+  return {bytes <= unused && bytes + spare > memory.free, bytes, memory.free};
 }
 
 /// Takes the first of the device's returned loans that `fits` and still exists; null if there is none.
@@ -99,10 +113,10 @@ inline bool make_loan(const allocation_request& request, const shortage& lack, u
   const relaxed_capture relaxed;
   const int device = current_ordinal();
   const u64 bytes = lack.bytes + added;
-  // As a pool does, a stream reuses what it has freed.
+  // As a pool does, a stream reuses what it has freed, and any reuses what has been waited for.
   void* pointer = take_returned_loan(device, [&](const returned_loan& each) {
-    return request.from == allocator::pool && each.stream == stream_key(request.stream) &&
-           each.bytes >= bytes;
+    const bool is_in_order = request.from == allocator::pool && each.stream == stream_key(request.stream);
+    return (is_in_order || each.stream == 0) && each.bytes >= bytes;
   });
   if (!pointer && probe_attribute(cudaDevAttrConcurrentManagedAccess, device, 0) != 0)
     clear_if_failed(cudaMallocManaged(&pointer, bytes, cudaMemAttachGlobal));
@@ -118,7 +132,7 @@ inline void return_loan(sanitizer_state& state, const allocation& loan, void* po
   list<returned_loan>& returned = scanner_of(state, loan.device).loans.returned;
   returned_loan* slot = nullptr;
   for (returned_loan& each : returned) slot = each.pointer ? slot : &each;
-  *(slot ? slot : &returned.push_back({})) = {pointer, loan.identity, loan.size + loan.added,
+  *(slot ? slot : &returned.push_back({})) = {pointer, loan.identity, loan.size + loan.added, ++state.tickets,
                                               stream_key(stream)};
 }
 

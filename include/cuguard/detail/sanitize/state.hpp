@@ -81,6 +81,14 @@ struct argument_snapshot {
   argument_facts arguments[most_arguments];
 };
 
+/// The scan after a launch that the host gave up waiting for. It can still be made once the program has
+/// waited, if nothing guarded has changed any buffer since.
+struct late_scan {
+  device_scanner* scanner = nullptr;  ///< null if there is none
+  u64 stream = 0;
+  scan_job job{};
+};
+
 struct sanitizer_state {
   static constexpr unsigned snapshot_count = 256;
 
@@ -98,6 +106,7 @@ struct sanitizer_state {
   u64 allocating = 0;  ///< at most the bytes of the allocations that are under way
   u64 tickets = 0, launches = 0, threads = 0;
   u64 generation = 0;  ///< goes up when all is freed, and what was reported is forgotten
+  late_scan late;
   value_history nan_history, infinity_history;
   placed_findings findings;  ///< not yet delivered
   unsigned limits = 0;       ///< a bit for each that has been said
@@ -107,6 +116,10 @@ struct sanitizer_state {
   void limit(sanitizer_limit which, const std::string& example = {}) {
     if (!has_said(which)) add_limit(which, example, findings);
     limits |= 1U << static_cast<unsigned>(which);
+  }
+  void drop_late_scan() {
+    if (late.scanner) limit(sanitizer_limit::waiting, late.job.subject.site->in_words());
+    late.scanner = nullptr;
   }
   bool has_said(sanitizer_limit which) const { return (limits >> static_cast<unsigned>(which) & 1) != 0; }
 };

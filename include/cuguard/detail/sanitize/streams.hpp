@@ -1,5 +1,4 @@
-// The program's streams on one GPU, and the launches in them whose end no scan will show. It makes no runtime
-// call.
+// The program's streams on one GPU, and the launches in them whose end no scan will show.
 #pragma once
 
 #include "../facts/scan.hpp"

@@ -13,6 +13,47 @@
 
 CUGUARD_DETAIL_BEGIN
 
+/// In the sanitizer's own stream, while the program is still inside its wait.
+inline void make_late_scan(device_scanner& scanner, u64 stream, u64 ticket) {
+  scan_job job{};
+  list<allocation*> homes;
+  {
+    const locked_state state;
+    job = state->late.job;
+    const bool has_ended = (stream == 0 || stream == state->late.stream) && job.subject.ticket <= ticket;
+    if (state->late.scanner != &scanner || !has_ended) return;
+    for (unsigned i = 0; i < job.region_count; ++i) {
+      allocation*& home = homes.push_back(nullptr);
+      resolve_pointer(*state, job.regions[i].address, home);
+      if (!home || home->serial != job.regions[i].serial) return state->drop_late_scan();
+    }
+    for (allocation* home : homes) ++home->pins;
+    state->late.scanner = nullptr;
+  }
+  job.subject.is_late = true;
+  const relaxed_capture relaxed;
+  const bool is_submitted =
+      submit_scan(scanner.workspace, job, scan_pass::after, scanner.workspace.stream) == 0;
+  const bool is_stalled = wait_briefly(scanner.workspace.stream, two_seconds) == cudaErrorNotReady;
+  const locked_state state;
+  for (allocation* home : homes) --home->pins;
+  if (is_submitted) scanner.lanes.revive(job.lane, job.subject.ticket);
+  scanner.is_stalled = is_stalled;
+}
+
+/// A wait that began after `ticket` has ended: for one stream, or with 0 for all.
+inline void note_wait(device_scanner& scanner, u64 stream, u64 ticket) {
+  {
+    const locked_state state;
+    scanner.streams.note_wait(stream, ticket);
+    for (returned_loan& each : scanner.loans.returned) {
+      if ((stream == 0 || each.stream == stream) && each.ticket <= ticket) each.stream = 0;
+    }
+    if (!state->late.scanner) return;
+  }
+  make_late_scan(scanner, stream, ticket);
+}
+
 /// One launch, copy or fill in a stream of the program's.
 class stream_turn {
  public:
@@ -25,7 +66,7 @@ class stream_turn {
     if (const locked_state state; scanner_.streams.has_unscanned(key_)) ticket = state->tickets;
     if (ticket == 0) return;
     const relaxed_capture relaxed;
-    if (succeeded(cudaStreamQuery(stream_))) locked_state(), scanner_.streams.note_wait(key_, ticket);
+    if (succeeded(cudaStreamQuery(stream_))) note_wait(scanner_, key_, ticket);
   }
 
   bool is_among_several() const { return locked_state(), scanner_.streams.has_several(); }
@@ -50,8 +91,7 @@ class stream_turn {
     // Other binaries launch unseen, and only a trial shows what room they leave.
     const bool tries_room = expects_room_ && (is_new || is_among_several());
     if (!await_lanes() || is_blocked_) return false;
-    // A launch with no scan may have ended long ago. If it is about to start, the first trial gives it time
-    // to.
+    // A launch with no scan may have ended long ago. One about to start does so during the first trial.
     if (may_be_full_) return finds_room(a_moment) && finds_room(a_moment);
     return !tries_room || finds_room(two_seconds);
   }
@@ -144,11 +184,12 @@ inline void note_stream(call_role role, cudaStream_t stream, u64 ticket) {
   if (!scope.is_on()) return;
   const last_error_keeper kept;
   const int device = current_ordinal();
-  const locked_state state;
-  stream_list& streams = scanner_of(*state, device).streams;
-  if (role == call_role::stream_creation) return streams.note_created(number_of(stream));
-  if (role == call_role::stream_destruction) return streams.note_destroyed(number_of(stream));
-  streams.note_wait(stream_key(stream), ticket);
+  device_scanner& scanner = scanner_of(*locked_state(), device);
+  if (role == call_role::stream_creation)
+    return locked_state(), scanner.streams.note_created(number_of(stream));
+  if (role == call_role::stream_destruction)
+    return locked_state(), scanner.streams.note_destroyed(number_of(stream));
+  note_wait(scanner, stream_key(stream), ticket);
 }
 
 CUGUARD_DETAIL_END
