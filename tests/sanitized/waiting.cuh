@@ -112,10 +112,10 @@ PROGRAM(unseen_waiter) {
   at.end(bug);
 }
 
-// The kernel that waits has the only stream, until the workers' are made.
+// The kernel that waits has the only stream, until the workers' are made. It is the legacy one.
 PROGRAM(late_streams) {
   int* flag = upload(std::vector<int>(1));
-  meet<<<1, 1, 0, new_stream()>>>(nullptr, flag, nullptr);
+  meet<<<1, 1>>>(nullptr, flag, nullptr);
   for (int i = 0; i < 8; ++i) meet<<<1, 1, 0, new_stream()>>>(i == 7 ? flag : nullptr, nullptr, nullptr);
   cudaDeviceSynchronize();
   meeting().end(bug);

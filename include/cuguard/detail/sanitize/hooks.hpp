@@ -7,6 +7,7 @@
 #include "copying.hpp"
 #include "freeing.hpp"
 #include "launching.hpp"
+#include "stream_calls.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
@@ -154,6 +155,9 @@ struct sanitized_call {
                          Role == call_role::stream_query) {
       const u64 ticket = latest_ticket();
       outcome.status = real(arguments...);
+      if constexpr (Role == call_role::stream_creation) {
+        if (outcome.status == cudaSuccess) renew_blocked_stream(real, arguments...);
+      }
       if (outcome.status == cudaSuccess)
         note_stream(Role, stream_concerned<Role>(is_twin, arguments...), ticket);
     } else {

@@ -173,23 +173,4 @@ class stream_turn {
   bool expects_room_ = false;  ///< none of the known work could keep a scan waiting
 };
 
-inline u64 latest_ticket() {
-  const sanitizer_scope scope;
-  return scope.is_on() ? locked_state()->tickets : 0;
-}
-
-/// After a hooked call has created, destroyed or waited for a stream; null stands for the whole device.
-inline void note_stream(call_role role, cudaStream_t stream, u64 ticket) {
-  const sanitizer_scope scope;
-  if (!scope.is_on()) return;
-  const last_error_keeper kept;
-  const int device = current_ordinal();
-  device_scanner& scanner = scanner_of(*locked_state(), device);
-  if (role == call_role::stream_creation)
-    return locked_state(), scanner.streams.note_created(number_of(stream));
-  if (role == call_role::stream_destruction)
-    return locked_state(), scanner.streams.note_destroyed(number_of(stream));
-  note_wait(scanner, stream_key(stream), ticket);
-}
-
 CUGUARD_DETAIL_END
