@@ -311,6 +311,9 @@ void CUGUARD_DETAIL_LAST_PASS(CUGUARD_DETAIL_THIS_FAMILY);
   cuguard_detail_first_pass();           \
   CUGUARD_DETAIL_REDIRECT_CALLS(family) void cuguard_detail_last_pass()
 #elif !defined(__CUDACC__)
+#if __INCLUDE_LEVEL__ > 0
+#pragma GCC system_header  // for a `defined` that a macro makes, which g++ and clang take with a warning
+#endif
 // A -D flag can give a function a name that has no hook, and then the file is left alone.
 #define CUGUARD_DETAIL_IS_RENAMED(nothing, function, ...) || defined(function##nothing)
 #pragma push_macro("cudaThreadSynchronize")
