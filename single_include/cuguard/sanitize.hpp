@@ -3560,6 +3560,14 @@ inline void prepare_scanner(device_scanner& scanner) {
   }
 }
 
+/// Waits for the scanner's own stream, and notes whether it had to give up.
+inline bool stalls(device_scanner& scanner, long patience) {
+  const relaxed_capture relaxed;
+  const bool is_stalled = wait_briefly(scanner.workspace.stream, patience) == cudaErrorNotReady;
+  const locked_state state;
+  return scanner.is_stalled = is_stalled;
+}
+
 /// Whether the scanner's own stream has caught up since a wait for it was given up.
 inline bool has_recovered(device_scanner& scanner) {
   if (!(locked_state(), scanner.is_stalled)) return true;
@@ -3650,11 +3658,10 @@ inline void make_late_scan(device_scanner& scanner, u64 stream, u64 ticket) {
   const relaxed_capture relaxed;
   const bool is_submitted =
       submit_scan(scanner.workspace, job, scan_pass::after, scanner.workspace.stream) == 0;
-  const bool is_stalled = wait_briefly(scanner.workspace.stream, two_seconds) == cudaErrorNotReady;
+  stalls(scanner, two_seconds);
   const locked_state state;
   for (allocation* home : homes) --home->pins;
   if (is_submitted) scanner.lanes.revive(job.lane, job.subject.ticket);
-  scanner.is_stalled = is_stalled;
 }
 
 /// A wait that began after `ticket` has ended: for one stream, or with 0 for all.
@@ -3794,13 +3801,11 @@ CUGUARD_DETAIL_END
 CUGUARD_DETAIL_BEGIN
 
 /// Makes another device current for a while. It is one that has a context.
-class borrowed_device {
+class borrowed_device : uncopyable {
  public:
   explicit borrowed_device(int device) : own_(current_ordinal()), is_other_(device != own_) {
     is_current_ = !is_other_ || succeeded(cudaSetDevice(device));
   }
-  borrowed_device(const borrowed_device&) = delete;
-  borrowed_device& operator=(const borrowed_device&) = delete;
   ~borrowed_device() {
     if (is_other_) clear_if_failed(cudaSetDevice(own_));
   }
@@ -3858,12 +3863,8 @@ inline void scan_once(scan_job& job, scan_purpose purpose, int device, cudaStrea
     return scanner->lanes.cancel(job.lane);
   }
   if (stream) return;
-  const relaxed_capture relaxed;
-  const bool is_stalled = wait_briefly(in, patience_for(job.regions[0].bytes)) == cudaErrorNotReady;
-  const locked_state state;
-  scanner->is_stalled = is_stalled;
-  if (is_stalled && purpose == scan_purpose::copy)
-    state->limit(sanitizer_limit::crowded, job.subject.place->call);
+  if (stalls(*scanner, patience_for(job.regions[0].bytes)) && purpose == scan_purpose::copy)
+    locked_state()->limit(sanitizer_limit::crowded, job.subject.place->call);
 }
 
 CUGUARD_DETAIL_END
@@ -5052,10 +5053,14 @@ cudaError_t allocate_by(allocation_request request, const Make& make) {
   return allocate_watched(request);
 }
 
+inline cudaStream_t or_default(cudaStream_t named, bool is_per_thread) {
+  return named ? named : is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+}
+
 /// The stream that a call names last, or else the default one.
 inline cudaStream_t stream_of(const call_record& call, bool is_per_thread) {
   void* const named = contains(call.name, "Async") ? call.arguments[call.count - 1].address() : nullptr;
-  return named ? static_cast<cudaStream_t>(named) : is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+  return or_default(static_cast<cudaStream_t>(named), is_per_thread);
 }
 
 // One for each shape of allocator. Pinned memory and arrays are left alone.
@@ -5149,7 +5154,7 @@ cudaStream_t stream_concerned([[maybe_unused]] bool is_per_thread, [[maybe_unuse
   } else if constexpr (Role == call_role::device_wait) {
     return nullptr;
   } else {
-    return first ? first : is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+    return or_default(first, is_per_thread);
   }
 }
 

@@ -20,10 +20,14 @@ cudaError_t allocate_by(allocation_request request, const Make& make) {
   return allocate_watched(request);
 }
 
+inline cudaStream_t or_default(cudaStream_t named, bool is_per_thread) {
+  return named ? named : is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+}
+
 /// The stream that a call names last, or else the default one.
 inline cudaStream_t stream_of(const call_record& call, bool is_per_thread) {
   void* const named = contains(call.name, "Async") ? call.arguments[call.count - 1].address() : nullptr;
-  return named ? static_cast<cudaStream_t>(named) : is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+  return or_default(static_cast<cudaStream_t>(named), is_per_thread);
 }
 
 // One for each shape of allocator. Pinned memory and arrays are left alone.
@@ -117,7 +121,7 @@ cudaStream_t stream_concerned([[maybe_unused]] bool is_per_thread, [[maybe_unuse
   } else if constexpr (Role == call_role::device_wait) {
     return nullptr;
   } else {
-    return first ? first : is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
+    return or_default(first, is_per_thread);
   }
 }
 

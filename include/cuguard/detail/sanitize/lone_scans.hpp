@@ -6,13 +6,11 @@
 CUGUARD_DETAIL_BEGIN
 
 /// Makes another device current for a while. It is one that has a context.
-class borrowed_device {
+class borrowed_device : uncopyable {
  public:
   explicit borrowed_device(int device) : own_(current_ordinal()), is_other_(device != own_) {
     is_current_ = !is_other_ || succeeded(cudaSetDevice(device));
   }
-  borrowed_device(const borrowed_device&) = delete;
-  borrowed_device& operator=(const borrowed_device&) = delete;
   ~borrowed_device() {
     if (is_other_) clear_if_failed(cudaSetDevice(own_));
   }
@@ -70,12 +68,8 @@ inline void scan_once(scan_job& job, scan_purpose purpose, int device, cudaStrea
     return scanner->lanes.cancel(job.lane);
   }
   if (stream) return;
-  const relaxed_capture relaxed;
-  const bool is_stalled = wait_briefly(in, patience_for(job.regions[0].bytes)) == cudaErrorNotReady;
-  const locked_state state;
-  scanner->is_stalled = is_stalled;
-  if (is_stalled && purpose == scan_purpose::copy)
-    state->limit(sanitizer_limit::crowded, job.subject.place->call);
+  if (stalls(*scanner, patience_for(job.regions[0].bytes)) && purpose == scan_purpose::copy)
+    locked_state()->limit(sanitizer_limit::crowded, job.subject.place->call);
 }
 
 CUGUARD_DETAIL_END

@@ -68,6 +68,14 @@ inline void prepare_scanner(device_scanner& scanner) {
   }
 }
 
+/// Waits for the scanner's own stream, and notes whether it had to give up.
+inline bool stalls(device_scanner& scanner, long patience) {
+  const relaxed_capture relaxed;
+  const bool is_stalled = wait_briefly(scanner.workspace.stream, patience) == cudaErrorNotReady;
+  const locked_state state;
+  return scanner.is_stalled = is_stalled;
+}
+
 /// Whether the scanner's own stream has caught up since a wait for it was given up.
 inline bool has_recovered(device_scanner& scanner) {
   if (!(locked_state(), scanner.is_stalled)) return true;

@@ -34,11 +34,10 @@ inline void make_late_scan(device_scanner& scanner, u64 stream, u64 ticket) {
   const relaxed_capture relaxed;
   const bool is_submitted =
       submit_scan(scanner.workspace, job, scan_pass::after, scanner.workspace.stream) == 0;
-  const bool is_stalled = wait_briefly(scanner.workspace.stream, two_seconds) == cudaErrorNotReady;
+  stalls(scanner, two_seconds);
   const locked_state state;
   for (allocation* home : homes) --home->pins;
   if (is_submitted) scanner.lanes.revive(job.lane, job.subject.ticket);
-  scanner.is_stalled = is_stalled;
 }
 
 /// A wait that began after `ticket` has ended: for one stream, or with 0 for all.
