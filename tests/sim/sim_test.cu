@@ -4,3 +4,4 @@
 #include "cases/machine.cuh"
 #include "cases/memory.cuh"
 #include "cases/streams.cuh"
+#include "cases/waiting.cuh"

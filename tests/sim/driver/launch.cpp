@@ -85,6 +85,11 @@ ptx::store_fault store_fault_of(fault injected) {
   }
 }
 
+ptx::pausing when_to_pause() {
+  if (runs_side_by_side()) return ptx::pausing::when_long;
+  return may_pause() ? ptx::pausing::when_waiting : ptx::pausing::never;
+}
+
 std::vector<char> pack_arguments(const ptx::function& entry, void** arguments) {
   std::vector<char> packed;
   for (const ptx::slot& parameter : entry.parameters) {
@@ -141,7 +146,7 @@ void launch(const symbol& kernel, const launch_request& request, void** argument
       const auto seed = static_cast<std::uint64_t>(++the_machine().launches);
       now = std::make_shared<ptx::grid_run>(*loaded->code, grid, gpu->primary->shared_memory, seed);
     }
-    if (now->proceed(runs_side_by_side()))
+    if (now->proceed(when_to_pause()))
       return launch_seconds + static_cast<double>(now->bytes()) / gpu->bytes_per_second();
     unfinished = std::move(now);
     throw has_paused{};

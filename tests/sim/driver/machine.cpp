@@ -2,6 +2,8 @@
 
 #include <pthread.h>
 
+#include "driver/host_function.hpp"
+
 namespace sim::driver {
 namespace {
 
@@ -44,6 +46,7 @@ void erase_where(Container& all, Predicate doomed) {
 }  // namespace
 
 std::mutex& the_lock() {
+  if (is_in_host_function()) die("runtime calls from host functions are not supported");
   static std::mutex* const lock = [] {
     pthread_atfork([] { the_lock().lock(); }, [] { the_lock().unlock(); }, after_fork_in_child);
     return new std::mutex;

@@ -81,7 +81,9 @@ struct machine {
   std::size_t peak_bytes = 0;
   long launches = 0;
   std::uint64_t operations = 0;
-  int polls = 0;  // since work was last submitted
+  std::uint64_t issued_operations = 0;
+  int polls = 0;            // since work was last submitted
+  bool is_awaited = false;  // the host blocks until the deferred work that is running has ended
 
   [[nodiscard]] std::size_t used_bytes() const;
 };

@@ -96,6 +96,8 @@ void set_one(settings& s, const std::string& key, const std::string& value) {
     s.is_busy = parse_switch(value);
   } else if (key == "concurrent") {
     s.is_concurrent = parse_switch(value);
+  } else if (key == "in-order") {
+    s.is_in_order = parse_switch(value);
   } else if (key == "peers") {
     s.peers = parse_switch(value);
   } else if (key == "device-bandwidth") {

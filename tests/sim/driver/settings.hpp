@@ -59,6 +59,7 @@ struct settings {
   bool reuses_addresses = false;
   bool is_busy = false;
   bool is_concurrent = false;
+  bool is_in_order = false;  // implies the above
   bool memory_pools = true;
   bool managed = true;
   bool cooperative = true;

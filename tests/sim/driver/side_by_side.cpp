@@ -1,8 +1,10 @@
 #include "driver/side_by_side.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <numeric>
+#include <thread>
 #include <utility>
 
 #include "driver/machine.hpp"
@@ -19,11 +21,21 @@ int hardware_queue_of(const stream& s) {
 /// it depends on, but not for room.
 bool is_first_in_its_queue(const stream& own) {
   const auto precedes = [&](const operation& each) {
-    return each.number < own.queue.front().number && !each.is_issued;
+    return each.number < own.queue.front().number && each.issued == 0;
   };
   return std::none_of(own.owner->streams.begin(), own.owner->streams.end(), [&](const auto& other) {
     return hardware_queue_of(*other) == hardware_queue_of(own) &&
            std::any_of(other->queue.begin(), other->queue.end(), precedes);
+  });
+}
+
+/// Under in-order=1, no kernel starts while one that was issued before it has found no room.
+bool is_held_up(const context& in, const operation& own) {
+  if (!the_machine().config.is_in_order || own.needs.blocks == 0) return false;
+  return std::any_of(in.streams.begin(), in.streams.end(), [&](const auto& other) {
+    if (other->queue.empty()) return false;
+    const operation& ahead = other->queue.front();
+    return ahead.issued != 0 && ahead.issued < own.issued && ahead.resident.empty();
   });
 }
 
@@ -63,14 +75,17 @@ bool advance(stream& s) {
   if (starts) {
     if (std::any_of(next.after.begin(), next.after.end(), is_pending) || !is_first_in_its_queue(s))
       return false;
-    const bool issues = !std::exchange(next.is_issued, true);
+    const bool issues = next.issued == 0;
+    if (issues) next.issued = ++the_machine().issued_operations;
+    if (is_held_up(*s.owner, next)) return issues;
     std::vector<int> placed = place_blocks(*s.owner, next.needs);
     if (next.needs.blocks != 0 && std::accumulate(placed.begin(), placed.end(), 0) == 0) return issues;
     next.resident = std::move(placed);
   }
   try {
     if (s.owner->sticky == cudaSuccess) s.clock = std::max(s.clock, next.submitted) + next.run();
-  } catch (const has_paused&) {
+  } catch (const has_paused& pause) {
+    next.is_on_host = pause.is_on_host;
     return starts;
   } catch (const cuda_error& kernel_fault) {
     s.owner->sticky = kernel_fault.code;
@@ -90,9 +105,15 @@ bool advance_each_stream() {
   return has_changed;
 }
 
+bool has_blocked_host_function(const device& gpu) {
+  if (!gpu.primary) return false;
+  return std::any_of(gpu.primary->streams.begin(), gpu.primary->streams.end(),
+                     [](const auto& each) { return !each->queue.empty() && each->queue.front().is_on_host; });
+}
+
 }  // namespace
 
-bool runs_side_by_side() { return the_machine().config.is_concurrent; }
+bool runs_side_by_side() { return the_machine().config.is_concurrent || the_machine().config.is_in_order; }
 
 void advance_side_by_side() {
   while (advance_each_stream()) {
@@ -101,7 +122,13 @@ void advance_side_by_side() {
 
 void finish_side_by_side(const position& end) {
   constexpr int patience = 1000;
+  const std::deque<device>& gpus = the_machine().devices;
   for (int idle = 0; is_pending(end); idle = advance_each_stream() ? 0 : idle + 1) {
+    // A host function may return at any time, or set the flag that a kernel waits for.
+    if (std::any_of(gpus.begin(), gpus.end(), has_blocked_host_function)) {
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
+      idle = 0;
+    }
     if (idle == patience) die("deadlock: the host waits for work that can never end");
   }
 }

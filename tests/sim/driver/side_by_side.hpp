@@ -6,9 +6,6 @@
 
 namespace sim::driver {
 
-/// Thrown by work that is to be run again.
-struct has_paused {};
-
 bool runs_side_by_side();
 /// Until nothing starts or ends any more.
 void advance_side_by_side();

@@ -15,41 +15,51 @@ constexpr int patient_polls = 100;
 bool is_blocking(const stream& s) { return (s.flags & cudaStreamNonBlocking) == 0; }
 double no_work() { return 0; }
 
-void run_until(const position& end);
+/// Whether the host blocks until the work has ended, or goes on if it pauses.
+enum class host { waits, goes_on };
+
+bool run_until(const position& end, host caller);
 
 bool can_overtake(const stream& s) {
-  if (s.is_running || s.queue.empty() || s.queue.front().is_host_function) return false;
+  if (s.queue.empty() || s.queue.front().is_host_function) return false;
   return std::none_of(s.queue.front().after.begin(), s.queue.front().after.end(), is_pending);
 }
 
 void run_all_that_is_ready(const context& in) {
   for (const std::shared_ptr<stream>& other : in.streams) {
-    while (can_overtake(*other)) run_until({other, other->completed + 1});
+    while (can_overtake(*other) && run_until({other, other->completed + 1}, host::goes_on)) {
+    }
   }
 }
 
-void run_until(const position& end) {
-  if (runs_side_by_side()) return finish_side_by_side(end);
+/// False if work has paused, which then stays at the front of its queue.
+bool run_until(const position& end, host caller) {
+  if (runs_side_by_side()) {
+    finish_side_by_side(end);
+    return true;
+  }
   while (is_pending(end)) {
     stream& s = *end.in;
-    const operation next = std::move(s.queue.front());
-    s.queue.pop_front();
-    s.is_running = true;
+    const operation& next = s.queue.front();
     s.clock = std::max(s.clock, next.submitted);
     for (const position& earlier : next.after) {
-      run_until(earlier);
+      if (!run_until(earlier, caller)) return false;
       s.clock = std::max(s.clock, earlier.in->clock);
     }
     // A host function may hold its stream up for any time, so all work that need not wait for it comes first.
     if (next.is_host_function) run_all_that_is_ready(*s.owner);
+    the_machine().is_awaited = caller == host::waits;
     try {
       if (s.owner->sticky == cudaSuccess) s.clock += next.run();
+    } catch (const has_paused&) {
+      return false;
     } catch (const cuda_error& kernel_fault) {
       s.owner->sticky = kernel_fault.code;
     }
+    s.queue.pop_front();
     ++s.completed;
-    s.is_running = false;
   }
+  return true;
 }
 
 /// A host that goes on asking gives the GPU time for the work that it does not ask about.
@@ -58,6 +68,17 @@ void let_time_pass() {
   for (const device& gpu : the_machine().devices) {
     if (gpu.primary) run_all_that_is_ready(*gpu.primary);
   }
+}
+
+/// Whether some of the unfinished work had not been asked about before.
+bool note_first_poll(const std::vector<position>& ends) {
+  bool is_first = false;
+  for (const position& end : ends) {
+    if (!is_pending(end) || end.in->polled > end.in->completed) continue;
+    end.in->polled = end.count;
+    is_first = true;
+  }
+  return is_first;
 }
 
 /// The legacy stream and the blocking streams wait for each other.
@@ -77,6 +98,8 @@ void forget_finished_streams(context& in) {
 }
 
 }  // namespace
+
+bool may_pause() { return runs_side_by_side() || !the_machine().is_awaited; }
 
 cudaStream_t create_stream(context& in, unsigned flags, int priority) {
   require(flags <= cudaStreamNonBlocking);
@@ -124,35 +147,38 @@ void enqueue(stream& on, work run, std::vector<position> after, footprint needs)
       {std::move(run), std::move(after), the_machine().host_clock, needs, ++the_machine().operations});
   the_machine().polls = 0;
   if (runs_side_by_side()) advance_side_by_side();
-  if (on.queue.size() > longest_queue) run_until({on.shared_from_this(), on.completed + 1});
+  if (on.queue.size() > longest_queue) run_until({on.shared_from_this(), on.completed + 1}, host::waits);
 }
 
 void wait_for(const position& end) {
   if (!end.in || end.in->owner == nullptr) return;
-  run_until(end);
+  run_until(end, host::waits);
   the_machine().host_clock = std::max(the_machine().host_clock, end.in->clock);
   end.in->owner->require_healthy();
 }
 
-bool poll(const position& end) {
+bool poll(const std::vector<position>& ends) {
   if (runs_side_by_side()) advance_side_by_side();
-  if (is_pending(end) && (the_machine().config.is_busy || runs_side_by_side())) return false;
-  if (++the_machine().polls == patient_polls && !the_machine().config.is_busy && !runs_side_by_side())
-    let_time_pass();
-  if (is_pending(end) && end.in->polled <= end.in->completed) {
-    end.in->polled = end.count;
-    return false;
+  if (!the_machine().config.is_busy && !runs_side_by_side()) {
+    if (++the_machine().polls == patient_polls) let_time_pass();
+    if (note_first_poll(ends)) return false;
+    for (const position& end : ends) run_until(end, host::goes_on);
   }
-  wait_for(end);
+  if (std::any_of(ends.begin(), ends.end(), is_pending)) return false;
+  for (const position& end : ends) wait_for(end);
   return true;
 }
 
-position synchronization_point(stream& on) {
+std::vector<position> covered_by(stream& on) {
   if (on.recording) spoil(*on.recording, cudaErrorStreamCaptureUnsupported);
-  std::vector<position> others;
-  if (&on == on.owner->legacy.get()) add_implicit_order(on, others);
+  std::vector<position> ends{on.end()};
+  if (&on == on.owner->legacy.get()) add_implicit_order(on, ends);
   require_safe_call();
-  if (!others.empty()) enqueue(on, no_work);
+  return ends;
+}
+
+position synchronization_point(stream& on) {
+  if (covered_by(on).size() > 1) enqueue(on, no_work);
   return on.end();
 }
 

@@ -20,6 +20,14 @@ struct stream;
 /// Returns the seconds that it would take, or throws the cuda_error that breaks the context.
 using work = std::function<double()>;
 
+/// Thrown by work that is to be run again.
+struct has_paused {
+  bool is_on_host = false;  // a host function, which goes on meanwhile
+};
+
+/// Whether the work that is running may throw has_paused.
+bool may_pause();
+
 /// The point in a stream after its first `count` operations.
 struct position {
   std::shared_ptr<stream> in;
@@ -43,7 +51,8 @@ struct operation {
   footprint needs;
   std::uint64_t number = 0;  // in the order of submission
   bool is_host_function = false;
-  bool is_issued = false;       // it has left its hardware queue
+  bool is_on_host = false;      // as it said when it paused
+  std::uint64_t issued = 0;     // in the order of leaving the hardware queues; 0 until then
   std::vector<int> resident{};  // its blocks on each multiprocessor, while it has paused
 };
 
@@ -69,7 +78,6 @@ struct stream : std::enable_shared_from_this<stream> {
   std::uint64_t polled = 0;
   double clock = 0;  // when the last completed operation ended, in modelled seconds
   bool destroyed = false;
-  bool is_running = false;  ///< an operation has left the queue, and is not complete
   std::shared_ptr<capture> recording;
   std::set<std::size_t> captured_before;  // the nodes that its next captured operation depends on
 
@@ -95,9 +103,12 @@ void enqueue(stream& on, work run, std::vector<position> after = {}, footprint n
 bool is_pending(const position& end);
 /// Runs everything up to a position. Throws the context's sticky error.
 void wait_for(const position& end);
-/// False the first time that it is asked about unfinished work, and true after that, so that polling ends.
-bool poll(const position& end);
-/// The end of all that a synchronisation of this stream covers.
+/// False the first time that it is asked about unfinished work. After that it runs the work, so that polling
+/// ends, and is false only while a kernel waits for a flag or a host function is blocked.
+bool poll(const std::vector<position>& ends);
+/// The ends of all that a query or a synchronisation of this stream covers. Queues nothing.
+std::vector<position> covered_by(stream& on);
+/// One position that follows them all.
 position synchronization_point(stream& on);
 void synchronize(context& in);
 

@@ -60,8 +60,8 @@ std::vector<u64> sequence_of(u64 count, run_order order, std::minstd_rand& rando
 }
 
 /// False if it has paused.
-bool run_block(block& group, thread* threads, u32 count, const std::vector<u64>& warps, bool may_pause) {
-  for (u64 turns = 0;; ++turns) {
+bool run_block(block& group, thread* threads, u32 count, const std::vector<u64>& warps) {
+  for (;;) {
     bool any_yielded = false;
     for (const u64 warp : warps) {
       const u32 first = static_cast<u32>(warp) * warp_size;
@@ -78,8 +78,8 @@ bool run_block(block& group, thread* threads, u32 count, const std::vector<u64>&
       if (t.status == state::yielded) t.status = state::running;
     }
     if (!any_alive) return true;
-    if (any_yielded && may_pause) return false;
-    require(!group.launch.watchdog || turns < watchdog_turns, cudaErrorLaunchTimeout);
+    if (any_yielded && group.must_pause()) return false;
+    require(!group.launch.watchdog || group.turns++ < watchdog_turns, cudaErrorLaunchTimeout);
     if (!any_yielded && !complete_barrier(threads, count)) {
       die("the threads of " + std::string(group.code.source().name) + " wait for each other for ever");
     }
@@ -125,6 +125,8 @@ struct grid_run::progress {
   void start_block() {
     const auto count = static_cast<u32>(indices.size());
     group.index = index_at(blocks[finished], group.launch.grid);
+    group.polling = {};
+    group.turns = 0;
     group.shared.assign(shared_memory.begin(), shared_memory.begin() + shared);
     for (u32 rank = 0; rank < count; ++rank) start_thread(threads[rank], group, rank, indices[rank]);
     warps = sequence_of((count + warp_size - 1) / warp_size, group.launch.order, random);
@@ -149,13 +151,15 @@ grid_run::grid_run(kernel& code, const grid_launch& launch, std::vector<char>& s
 
 grid_run::~grid_run() { progress_->threads.swap(spare_threads()); }
 
-bool grid_run::proceed(bool may_pause) {
+bool grid_run::proceed(pausing pauses) {
   const default_float_environment environment;
   progress& at = *progress_;
+  at.group.pauses = pauses;
+  at.group.polling.allow_another_look();
+  at.group.recent_regions = {};  // they may have been freed during a pause
   for (; at.finished < at.blocks.size(); ++at.finished) {
     if (at.warps.empty()) at.start_block();
-    if (!run_block(at.group, at.threads.data(), static_cast<u32>(at.indices.size()), at.warps, may_pause))
-      return false;
+    if (!run_block(at.group, at.threads.data(), static_cast<u32>(at.indices.size()), at.warps)) return false;
     at.warps.clear();
   }
   std::copy(at.group.shared.begin(), at.group.shared.end(), at.shared_memory.begin());

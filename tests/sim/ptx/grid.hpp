@@ -20,6 +20,9 @@ enum class store_fault : std::uint8_t { none, zero, nan, flip_bit, overrun };
 
 enum class run_order : std::uint8_t { forward, reversed, shuffled };
 
+/// When a kernel stops before its end: if a block waits for a flag, or as soon as one has gone on for long.
+enum class pausing : std::uint8_t { never, when_waiting, when_long };
+
 struct grid_launch {
   extent grid{};
   extent block{};
@@ -42,8 +45,8 @@ class grid_run {
   grid_run(const grid_run&) = delete;
   grid_run& operator=(const grid_run&) = delete;
 
-  /// False if it `may_pause`, and a block has gone on for long. Throws cuda_error if the kernel faults.
-  bool proceed(bool may_pause);
+  /// False if it has paused. Throws cuda_error if the kernel faults.
+  bool proceed(pausing pauses);
   /// Of global memory, read and written.
   [[nodiscard]] u64 bytes() const;
 

@@ -34,7 +34,8 @@ struct instruction {
   bool saturate = false;
   bool clamp_negative = false;
   bool stores_float = false;
-  u32 target = 0;  // an index: of an instruction, a call or a message
+  bool may_poll = false;  // a load that sees what others write meanwhile
+  u32 target = 0;         // an index: of an instruction, a call or a message
   std::array<u32, 4> out{sink_register, sink_register, sink_register, sink_register};
   std::array<operand, 5> in{};
 };

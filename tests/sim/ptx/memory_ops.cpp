@@ -57,9 +57,20 @@ u64 under_fault(thread& t, const instruction& i, u64 address, u64 value) {
                                                                   : value;
 }
 
+/// A thread that waits yields here, since a loop with a barrier or a vote in it never uses up its turn.
+void note_poll(thread& t, const instruction& i, u64 address, u64 value) {
+  block& group = *t.group;
+  if (group.pauses != pausing::when_waiting) return;
+  if ((i.where == space::generic ? space_of(address) : i.where) != space::global) return;
+  group.polling.note_read(address, value);
+  if (group.polling.is_waiting()) t.status = state::yielded;
+}
+
 void load(thread& t, const instruction& i) {
   const u32 size = i.as.bytes();
-  const char* from = locate(t, i.where, t.read(i.in[0]), size * i.count);
+  const u64 address = t.read(i.in[0]);
+  const char* from = locate(t, i.where, address, size * i.count);
+  if (i.may_poll) note_poll(t, i, address, read_bytes(from, size));
   for (std::size_t at = 0; at < i.count; ++at) {
     const u64 value = read_bytes(from + at * size, size);
     t.regs[i.out[at]] = i.as.is_signed() ? extend(value, i.as) : value;
@@ -121,6 +132,7 @@ void read_modify_write(thread& t, const instruction& i) {
   const u64 updated = atomic_result(i, old, t.read(i.in[1]), t.read(i.in[2]));
   write_bytes(place, under_fault(t, i, address, updated), i.as.bytes());
   t.write(i, old);
+  note_poll(t, i, address, old);
 }
 
 void to_generic(thread& t, const instruction& i) {
@@ -135,10 +147,11 @@ void take_space_and_hints(statement& s) {
   if (s.take_one({"global", "const"}) >= 0) s.result.where = space::global;
   if (s.take_one({"shared", "shared::cta"}) >= 0) s.result.where = space::shared;
   if (s.take_one({"local", "param", "param::entry", "param::func"}) >= 0) s.result.where = space::local;
-  // Ordering, scope and cache hints cannot matter while one thread runs at a time.
-  s.take_one({"weak", "volatile", "relaxed", "acquire", "release", "acq_rel"});
+  s.result.may_poll = s.take_one({"volatile", "relaxed", "acquire", "cv"}) >= 0;
+  // Ordering, scope and cache hints cannot change a value while one thread runs at a time.
+  s.take_one({"weak", "release", "acq_rel"});
   s.take_one({"cta", "cluster", "gpu", "sys"});
-  s.take_one({"ca", "cg", "cs", "lu", "cv", "wb", "wt"});
+  s.take_one({"ca", "cg", "cs", "lu", "wb", "wt"});
   s.take("nc");
   s.take("noftz");
   if (s.take("v2")) s.result.count = 2;

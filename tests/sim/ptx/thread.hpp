@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ptx/grid.hpp"
+#include "ptx/polling.hpp"
 
 namespace sim::ptx {
 
@@ -30,6 +31,13 @@ struct block {
   u64 ticks = 0;
   global_store last_store{};
   global_store highest_store{};
+  pausing pauses = pausing::never;
+  polling_record polling{};
+  u64 turns = 0;
+
+  [[nodiscard]] bool must_pause() const {
+    return pauses == pausing::when_long || (pauses == pausing::when_waiting && polling.is_waiting());
+  }
 };
 
 enum class state : std::uint8_t { running, yielded, at_warp_operation, at_barrier, exited };

@@ -1,6 +1,7 @@
 // Streams and events.
 #include <algorithm>
 
+#include "driver/host_function.hpp"
 #include "runtime/call.hpp"
 
 using namespace sim;
@@ -62,7 +63,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t on) {
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t on) {
-  return call(__func__, [&] { require(poll(synchronization_point(find_stream(on))), cudaErrorNotReady); });
+  return call(__func__, [&] { require(poll(covered_by(find_stream(on))), cudaErrorNotReady); });
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t on, cudaEvent_t marker, unsigned flags) {
@@ -86,10 +87,7 @@ cudaError_t cudaLaunchHostFunc(cudaStream_t on, cudaHostFn_t function, void* dat
   return call(__func__, [&] {
     require(function != nullptr);
     stream& target = find_stream(on);
-    enqueue(target, [=] {
-      function(data);
-      return 0.0;
-    });
+    enqueue(target, host_function_call(function, data));
     if (!target.recording && !target.queue.empty()) target.queue.back().is_host_function = true;
   });
 }
@@ -115,7 +113,7 @@ cudaError_t cudaEventSynchronize(cudaEvent_t marker) {
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t marker) {
-  return call(__func__, [&] { require(poll(event_outside_capture(marker).recorded), cudaErrorNotReady); });
+  return call(__func__, [&] { require(poll({event_outside_capture(marker).recorded}), cudaErrorNotReady); });
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
