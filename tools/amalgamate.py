@@ -24,7 +24,7 @@ WHOLE, CHECKS, IMPLEMENTATION = "cuguard.hpp", "check.hpp", "implementation.hpp"
 # What check.hpp and auto.hpp need of cuguard.hpp when the definitions are compiled elsewhere.
 LIGHT = (CHECKS, "detail/hot/hooked_launch.hpp", "detail/hot/call_signatures.hpp")
 # What both sanitize.hpp's kernel and its definitions need. A .cpp file gets the second without the first.
-TWICE = ("detail/facts/scan.hpp", "detail/sanitize/scan_job.hpp", "detail/sanitize/declared_types.hpp")
+TWICE = ("detail/facts/scan.hpp", "detail/sanitize/scan_order.hpp", "detail/sanitize/declared_types.hpp")
 CHECKS_ALONE = "CUGUARD_DETAIL_CHECKS_ALONE"
 FURTHER = "CUGUARD_DETAIL_FURTHER_DEFINITIONS"
 # The headers that others build on come first.

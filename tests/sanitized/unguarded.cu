@@ -19,6 +19,12 @@ void occupy(unsigned blocks, std::size_t shared_bytes, const int* flag, cudaStre
   await_flag<<<blocks, 1, shared_bytes, stream>>>(flag);
 }
 
+cudaStream_t new_stream() {
+  cudaStream_t stream = nullptr;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  return stream;
+}
+
 void* allocate(std::size_t bytes) {
   void* pointer = nullptr;
   cudaMalloc(&pointer, bytes);

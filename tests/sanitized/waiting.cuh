@@ -2,6 +2,8 @@
 // simulator they need concurrent=1. The bug in each is a NaN, made once the waiting is over.
 #pragma once
 
+#include <mutex>
+
 #include "common.cuh"
 
 /// Sets one flag, waits for another, and leaves its mark. A flag may be null.
@@ -13,25 +15,37 @@ __global__ void meet(volatile int* set, const volatile int* awaited, float* mark
   if (mark) *mark += 1;
 }
 
-struct meeting {
-  int* flags = upload(std::vector<int>(4));
-  float* marks = upload(ramp<float>(10, 4));
-  cudaStream_t first = new_stream();
-  cudaStream_t second = new_stream();
+inline volatile int* host_flag() {
+  int* flag = nullptr;
+  cudaHostAlloc(&flag, sizeof(int), cudaHostAllocMapped);
+  *flag = 0;
+  return flag;
+}
+
+struct gpu_room {
   unsigned multiprocessors = 0;
+  std::size_t all_shared = 0;
   std::size_t nearly_all_shared = 0;  ///< leaves room on a multiprocessor only for a block that needs none
 
-  meeting() {
+  gpu_room() {
     int all = 0;
     int reserved = 0;
     cudaDeviceGetAttribute(&all, cudaDevAttrMultiProcessorCount, 0);
     multiprocessors = static_cast<unsigned>(all);
     cudaDeviceGetAttribute(&all, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0);
     cudaDeviceGetAttribute(&reserved, cudaDevAttrReservedSharedMemoryPerBlock, 0);
+    all_shared = static_cast<std::size_t>(all);
     nearly_all_shared = static_cast<std::size_t>(all - reserved);
     // This also loads the kernel, which later could wait for those that are running.
     cudaFuncSetAttribute(meet, cudaFuncAttributeMaxDynamicSharedMemorySize, all);
   }
+};
+
+struct meeting : gpu_room {
+  int* flags = upload(std::vector<int>(4));
+  float* marks = upload(ramp<float>(10, 4));
+  cudaStream_t first = new_stream();
+  cudaStream_t second = new_stream();
 
   void end(bool bug) const {
     cudaDeviceSynchronize();
@@ -165,27 +179,115 @@ __global__ void root_when_released(const volatile int* flag, float* x) {
 
 // To the sanitizer, it is a kernel that is only slow: the program does nothing more before its wait.
 PROGRAM(slow_kernel) {
-  int* flag = nullptr;
-  cudaHostAlloc(&flag, sizeof(int), cudaHostAllocMapped);
-  *flag = 0;
+  volatile int* flag = host_flag();
   float* x = upload(radicands<float>(bug));
   cudaStream_t stream = new_stream();
   root_when_released<<<blocks, threads, 0, stream>>>(flag, x);
-  *static_cast<volatile int*>(flag) = 1;
+  *flag = 1;
   cudaStreamSynchronize(stream);
   show(x);
 }
 
-// With one stream nothing can be held up, so even the kernel that waits is watched.
-PROGRAM(released_by_host) {
-  int* flag = nullptr;
-  cudaHostAlloc(&flag, sizeof(int), cudaHostAllocMapped);
-  *flag = 0;
+// Only the copy of the result waits for the slow kernel.
+PROGRAM(slow_until_copy) {
+  volatile int* flag = host_flag();
   float* x = upload(radicands<float>(bug));
-  meet<<<1, 1>>>(nullptr, flag, x);
-  root<<<blocks, threads>>>(x, x, count);
-  *static_cast<volatile int*>(flag) = 1;
+  root_when_released<<<blocks, threads>>>(flag, x);
+  *flag = 1;
   show(x);
+}
+
+// The slow kernel's NaN is passed on, and then overwritten.
+PROGRAM(slow_then_more) {
+  volatile int* flag = host_flag();
+  float* x = upload(radicands<float>(bug));
+  root_when_released<<<blocks, threads>>>(flag, x);
+  *flag = 1;
+  twice<<<blocks, threads>>>(x, x, count);
+  cudaMemset(x, 0, bytes_of<float>(count));
+  show(x);
+}
+
+// It is the later kernel, in another stream, that makes the NaN.
+PROGRAM(slow_and_overtaken) {
+  volatile int* flag = host_flag();
+  float* x = upload(ramp<float>(5));
+  float* y = upload(radicands<float>(bug));
+  cudaEvent_t ended = nullptr;
+  cudaEventCreate(&ended);
+  cudaStream_t first = new_stream();
+  root_when_released<<<blocks, threads, 0, first>>>(flag, x);
+  cudaEventRecord(ended, first);
+  *flag = 1;
+  cudaEventSynchronize(ended);
+  root<<<blocks, threads, 0, new_stream()>>>(y, x, count);
+  cudaDeviceSynchronize();
+  show(x);
+}
+
+// As a benchmark does, it queues its work behind a kernel that holds the stream, round after round.
+PROGRAM(released_by_host) {
+  volatile int* flag = host_flag();
+  float* x = upload(ramp<float>(5));
+  for (int round = 0; round < 20; ++round) {
+    *flag = 0;
+    meet<<<1, 1>>>(nullptr, flag, x);
+    root<<<blocks, threads>>>(x, x, count);
+    *flag = 1;
+    cudaDeviceSynchronize();
+  }
+  show(x);
+  meeting().end(bug);
+}
+
+// A kernel waits in the only stream. The next stream's kernel leaves little room, and waits in its turn.
+PROGRAM(late_filler) {
+  const gpu_room room;
+  int* flags = upload(std::vector<int>(2));
+  meet<<<1, 1>>>(nullptr, flags, nullptr);
+  meet<<<room.multiprocessors, 1, room.nearly_all_shared, new_stream()>>>(flags, flags + 1, nullptr);
+  meet<<<1, 1>>>(flags + 1, nullptr, nullptr);
+  cudaDeviceSynchronize();
+  meeting().end(bug);
+}
+
+// Another library's kernel takes all the room that the first has left, and waits for a copy behind that one.
+PROGRAM(unseen_filler) {
+  const gpu_room room;
+  volatile int* start = host_flag();
+  int* flag = upload(std::vector<int>(1));
+  const int one = 1;
+  library::occupy(1, 0, upload(std::vector<int>{1}), nullptr);
+  meet<<<1, 1>>>(nullptr, start, upload(ramp<float>(1)));
+  library::occupy(room.multiprocessors, room.all_shared, flag, library::new_stream());
+  *start = 1;
+  cudaMemcpyAsync(flag, &one, sizeof one, cudaMemcpyHostToDevice);
+  cudaDeviceSynchronize();
+  meeting().end(bug);
+}
+
+// Another library makes the streams, of which one shares a hardware queue with the kernel that waits.
+PROGRAM(unseen_streams) {
+  int* flags = upload(std::vector<int>(8));
+  const int one = 1;
+  for (int i = 0; i < 8; ++i) {
+    meet<<<1, 1>>>(nullptr, flags + i, nullptr);
+    cudaMemcpyAsync(flags + i, &one, sizeof one, cudaMemcpyHostToDevice, library::new_stream());
+    cudaDeviceSynchronize();
+  }
+  meeting().end(bug);
+}
+
+// A host function holds its stream until the program has queued the rest.
+PROGRAM(behind_host_function) {
+  const meeting at;
+  std::mutex held;
+  held.lock();
+  cudaLaunchHostFunc(
+      at.first, [](void* mutex) { const std::lock_guard lock(*static_cast<std::mutex*>(mutex)); }, &held);
+  meet<<<1, 1, 0, at.first>>>(nullptr, nullptr, at.marks);
+  held.unlock();
+  at.end(bug);
 }
 
 // Each stream's grids cover the GPU, and none waits: they take turns, and all are watched.

@@ -120,7 +120,12 @@ WAITING = [
     "allocation_behind",
     "allocation_beside",
     "waited_once",
+    "late_filler",
+    "unseen_filler",
+    "unseen_streams",
+    "behind_host_function",
 ]
+SLOW = ["slow_kernel", "slow_until_copy", "slow_then_more"]
 
 
 class Case(unittest.TestCase):
@@ -148,13 +153,13 @@ class Case(unittest.TestCase):
 
 class SeededBugs(Case):
     def test_each_program_is_in_a_table(self):
-        listed = [*NANS, *OVERRUNS, *UNINITIALISED, *OTHER_BUGS, *LIMITED, *EXACT_FITS, *WAITING]
+        listed = [*NANS, *OVERRUNS, *UNINITIALISED, *OTHER_BUGS, *LIMITED, *EXACT_FITS, *WAITING, *SLOW]
         listed += [
             "busy_gpu",
             "shares_of_memory",
             "until_full",
             "large_grids",
-            "slow_kernel",
+            "slow_and_overtaken",
             "leak_check",
             "refused_first",
         ]
@@ -302,9 +307,19 @@ class KernelsThatWait(Case):
         programs = [each for each in WAITING if each != "waited_once"]  # which then never ends by itself
         self.assertEqual(self.endings(programs, "1"), {each: [] for each in programs})
 
-    def test_a_slow_kernel_is_scanned_after_the_programs_own_wait(self):
-        finding = self.only_finding("slow_kernel", "bug", machine="concurrent=1")
-        self.assert_has(finding, {"id": "value.nan", "kernel": "root_when_released", "first_index": "17"})
+    def test_a_slow_kernel_is_scanned_at_the_next_call_in_its_stream(self):
+        for program in SLOW:
+            for machine in ("concurrent=1", "concurrent=0"):
+                with self.subTest(program, machine=machine):
+                    wanted = {"id": "value.nan", "kernel": "root_when_released", "first_index": "17"}
+                    self.assert_has(self.only_finding(program, "bug", machine=machine), wanted)
+                    self.assertEqual(self.sanitize(program, machine=machine)[0].stderr, "")
+
+    def test_a_slow_kernel_is_not_blamed_for_what_another_stream_writes_later(self):
+        found = self.sanitize("slow_and_overtaken", "bug", machine="concurrent=1")[1]
+        self.assertEqual([each["id"] for each in found], ["sanitize.limited", "value.nan"])
+        self.assertIn("root_when_released", found[0]["first_case"])
+        self.assert_has(found[1], {"kernel": "root<float>", "origin": "made here"})
 
     def test_streams_whose_grids_cover_the_gpu_take_turns_and_miss_nothing(self):
         for machine in ("concurrent=1", "concurrent=0"):

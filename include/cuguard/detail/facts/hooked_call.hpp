@@ -15,7 +15,6 @@ enum class call_role : unsigned char {
   stream_query,
   event_query,
   device_switch,
-  stream_creation,
   stream_destruction,
   capture_start,
   deallocation,

@@ -49,9 +49,43 @@ inline void sort_literal_nans(scanned_region& found) {
   }
 }
 
+namespace scan_event {
+constexpr unsigned gained_nan = 1, held_nan = 2, gained_infinity = 4, held_infinity = 8;
+constexpr unsigned zone_written = 16, zone_was_damaged = 32, poison_copied = 64;
+/// So that a launch which stored markers is judged again when it makes one.
+constexpr unsigned computed_nan = 128;
+constexpr unsigned of_values = gained_nan | held_nan | gained_infinity | held_infinity;
+}  // namespace scan_event
+
+/// A count that falls is no event: the launch overwrote what was there, which may have been a marker.
+inline unsigned change_of(u64 before, u64 after, unsigned gained, unsigned held) {
+  return after > before ? gained : after == before && after != 0 ? held : 0;
+}
+
+/// What is worth judging. A copy and a free are scanned only once, into `after`.
 inline unsigned events_of(const scan_subject& subject, const scanned_region& buffer) {
-  return events_of(subject.purpose, subject.wants_nans, subject.wants_infinities, buffer.region.type,
-                   buffer.region.is_written, buffer.before, buffer.after);
+  using namespace scan_event;
+  const region_tally& before = buffer.before;
+  const region_tally& after = buffer.after;
+  const pointee type = buffer.region.type;
+  if (subject.purpose != scan_purpose::launch)
+    return (after.of[poisoned].count ? poison_copied : 0) | (after.zone_sum ? zone_was_damaged : 0);
+  if (!buffer.region.is_written) return 0;
+  unsigned events =
+      (after.zone_sum != before.zone_sum ? zone_written : 0) | (before.zone_sum ? zone_was_damaged : 0);
+  if (subject.wants_nans) {
+    const u64 had = before.of[nans].count + before.of[literal_nans].count;
+    const u64 has = after.of[nans].count + after.of[literal_nans].count;
+    events |= has < had ? change_of(before.of[nans].count, after.of[nans].count, gained_nan, 0)
+                        : change_of(had, has, gained_nan, is_floating(type) ? held_nan : 0);
+    if (is_floating(type))
+      events |= change_of(before.of[poisoned].count, after.of[poisoned].count, gained_nan, 0);
+    if ((events & (gained_nan | held_nan)) != 0 && after.of[nans].count != 0) events |= computed_nan;
+  }
+  if (subject.wants_infinities)
+    events |=
+        change_of(before.of[infinities].count, after.of[infinities].count, gained_infinity, held_infinity);
+  return events;
 }
 
 enum class argument_state : unsigned char {

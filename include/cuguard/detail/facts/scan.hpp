@@ -98,7 +98,7 @@ enum class scan_time : unsigned char {
 struct source_place;
 struct launch_site;
 
-/// The memory behind one pointer. The members from `certain` on only travel to the log and back.
+/// The memory behind one pointer.
 struct scan_region {
   u64 address, bytes;
   u64 base, size;  ///< of its allocation, as the program asked for it
@@ -116,19 +116,19 @@ struct scan_region {
   unsigned char element;  ///< its size in bytes; 1 where it is unknown
 };
 
-enum class scan_purpose : unsigned char { launch, copy, release };
+enum class scan_purpose : unsigned char { launch, copy, allocation, release };
 
 struct launch_shape {
   unsigned grid[3], block[3];
 };
 
-/// What the scans were made for. The host keeps nothing of a launch, since it may be far ahead of the GPU.
+/// What the scans were made for.
 struct scan_subject {
   const launch_site* site;    ///< of a launch
   const source_place* place;  ///< of a copy, a free, or a launch whose line says little
   u64 number, repeat;         ///< of the launch: in the process, and from its site
   u64 ticket;                 ///< orders all scans
-  u64 settled;                ///< the scans up to this ticket had ended when this one was submitted
+  u64 settled;                ///< the scans up to this ticket had ended when this one was planned
   u64 lane;                   ///< stands for the stream and the thread
   short nan_argument, infinite_argument;  ///< a number that was passed by value, from 1; or 0
   short nan_member_argument;              ///< a struct in which a word has the bits of a NaN
@@ -136,7 +136,7 @@ struct scan_subject {
   launch_shape shape;
   scan_purpose purpose;
   bool wants_nans, wants_infinities;
-  bool is_late;  ///< the scan after the launch came only after the program's wait for it
+  bool is_late;  ///< the scan after the launch had to wait for a later call of the program's
 };
 
 constexpr unsigned most_regions = 24;
@@ -147,43 +147,5 @@ struct scanned_region {
   region_tally before, after;
   unsigned sample[sample_words];  ///< the words around the first NaN
 };
-
-namespace scan_event {
-constexpr unsigned gained_nan = 1, held_nan = 2, gained_infinity = 4, held_infinity = 8;
-constexpr unsigned zone_written = 16, zone_was_damaged = 32, poison_copied = 64;
-constexpr unsigned computed_nan =
-    128;  ///< so that a launch which stored markers is logged again when it makes one
-constexpr unsigned of_values = gained_nan | held_nan | gained_infinity | held_infinity;
-}  // namespace scan_event
-
-/// A count that falls is no event: the launch overwrote what was there, which may have been a marker.
-CUGUARD_DETAIL_HOST_DEVICE inline unsigned change_of(u64 before, u64 after, unsigned gained, unsigned held) {
-  return after > before ? gained : after == before && after != 0 ? held : 0;
-}
-
-/// What is worth the host's attention. A copy and a free are scanned only once, into `after`.
-CUGUARD_DETAIL_HOST_DEVICE inline unsigned events_of(scan_purpose purpose, bool wants_nans,
-                                                     bool wants_infinities, pointee type, bool is_written,
-                                                     const region_tally& before, const region_tally& after) {
-  using namespace scan_event;
-  if (purpose != scan_purpose::launch)
-    return (after.of[poisoned].count ? poison_copied : 0) | (after.zone_sum ? zone_was_damaged : 0);
-  if (!is_written) return 0;
-  unsigned events =
-      (after.zone_sum != before.zone_sum ? zone_written : 0) | (before.zone_sum ? zone_was_damaged : 0);
-  if (wants_nans) {
-    const u64 had = before.of[nans].count + before.of[literal_nans].count;
-    const u64 has = after.of[nans].count + after.of[literal_nans].count;
-    events |= has < had ? change_of(before.of[nans].count, after.of[nans].count, gained_nan, 0)
-                        : change_of(had, has, gained_nan, is_floating(type) ? held_nan : 0);
-    if (is_floating(type))
-      events |= change_of(before.of[poisoned].count, after.of[poisoned].count, gained_nan, 0);
-    if ((events & (gained_nan | held_nan)) != 0 && after.of[nans].count != 0) events |= computed_nan;
-  }
-  if (wants_infinities)
-    events |=
-        change_of(before.of[infinities].count, after.of[infinities].count, gained_infinity, held_infinity);
-  return events;
-}
 
 CUGUARD_DETAIL_END_HOT

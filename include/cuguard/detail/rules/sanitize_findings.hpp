@@ -29,7 +29,7 @@ inline finding& add_launch(placed_finding& found, const scan_facts& scan) {
   found.called = scan.subject.place;
   finding& item =
       found.item.at(scan.file, scan.line, scan.text.c_str()).fact("kernel", "%s", scan.name.c_str());
-  if (scan.subject.is_late) item.fact("or", "unguarded work between this launch and the wait for it");
+  if (scan.subject.is_late) item.fact("or", "unguarded work that followed it while it was still running");
   if (scan.subject.repeat == scan.subject.number)
     return item.fact("launch_number", "%llu", scan.subject.number);
   return item.fact("launch_number", "%llu in the process, and %llu from this place", scan.subject.number,
@@ -114,8 +114,6 @@ enum class sanitizer_limit : unsigned char {
   other_context,
   other_device,
   many_pointers,
-  many_streams,
-  full_log,
   scan_refused,
 };
 
@@ -128,7 +126,7 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
       {"numbers that kernels write to pinned host memory", nullptr},
       {"memory or values on a GPU where its scan kernel cannot run",
        "build at least one CUDA file for this GPU, with <cuguard/sanitize.hpp>"},
-      {"memory or values while it cannot get its own 1 MB of GPU memory and 2 MB of mapped host memory",
+      {"memory or values while it cannot get its own few KiB of GPU memory and of mapped host memory",
        nullptr},
       {"memory for which the driver gives no buffer id", nullptr},
       {"arguments whose sizes this runtime does not give, such as structs and lambdas",
@@ -137,10 +135,9 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
       {"the ends and the unwritten parts of buffers that were allocated while the GPU was too busy to fill "
        "them",
        nullptr},
-      {"launches and copies beside a kernel of another stream that may wait for them, and leave no room for "
-       "a scan",
+      {"launches and copies beside a kernel that leaves no room for a scan, and may be waiting for them",
        "if no kernel waits, run with CUDA_LAUNCH_BLOCKING=1"},
-      {"a launch that did not end within seconds, and may be waiting for later work",
+      {"a launch that did not end in time and may be waiting for later work, or what is queued behind it",
        "if it is only slow, run with CUDA_LAUNCH_BLOCKING=1"},
       {"managed memory that is over 1 GiB, attached to the host, or on a GPU without concurrent access",
        "allocate it with cudaMalloc for this run"},
@@ -149,8 +146,6 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
        "stream",
        nullptr},
       {"more than 24 buffers of one launch", nullptr},
-      {"launches while more than 128 streams are busy", nullptr},
-      {"some launches, since its log on the GPU was full", "mend the findings so far, and run again"},
       {"a launch whose scan CUDA refused", nullptr},
   };
   const char* const* row = wording[static_cast<int>(limit)];

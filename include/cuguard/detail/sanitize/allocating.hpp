@@ -33,47 +33,17 @@ inline bool may_touch(const allocation& made, bool is_for_host) {
           probe_attribute(cudaDevAttrConcurrentManagedAccess, made.device, 0) != 0);
 }
 
-/// Afterwards no fill in the sanitizer's own stream, up to this one, writes any more.
-inline void cancel_fill(device_scanner& scanner, u64 ticket) {
-  {
-    const locked_state state;
-    scanner.is_stalled = true;
-    state->limit(sanitizer_limit::busy);
-    if (ticket > scanner.log->cancelled) __atomic_store_n(&scanner.log->cancelled, ticket, __ATOMIC_SEQ_CST);
-  }
-  // A block that is running ends soon, unless the context has died.
-  for (const unsigned char& is_filling : scanner.log->is_filling) {
-    while (__atomic_load_n(&is_filling, __ATOMIC_SEQ_CST) != 0 &&
-           clear_if_failed(cudaStreamQuery(scanner.workspace.stream)) == cudaErrorNotReady)
-      pause_for(50'000);
-  }
-}
-
 /// The fill must precede the program's work on any stream. A pool's memory is usable only in stream order.
 inline bool fill_allocation(const allocation_request& request, const allocation& made) {
-  device_scanner* const scanner = ready_scanner(made.device, true);
-  const bool is_in_order = request.from == allocator::pool;
-  if (!scanner || (!is_in_order && !has_recovered(*scanner))) return false;
   scan_job job{};
-  job.lane = lane_list::none;
   job.subject.place = made.allocated;
-  if (is_in_order && !admit_scan(*scanner, job, scan_purpose::release, request.stream)) return false;
-  if (!is_in_order) job.subject.ticket = ++locked_state()->tickets;
   job.regions[0] = scan_plan::region_of(made, made.base);
   job.regions[0].bytes = made.size;
   job.regions[0].zone = made.slack;
   job.pitch = request.pitch ? *request.pitch : 0;
   job.row_bytes = request.row_bytes;
-  const int refusal = submit_scan(scanner->workspace, job, scan_pass::fill,
-                                  is_in_order ? request.stream : scanner->workspace.stream);
-  if (refusal != 0 && is_in_order) locked_state(), scanner->lanes.cancel(job.lane);
-  if (refusal != 0 && !look_up_cuda(refusal).sticky)
-    locked_state()->limit(sanitizer_limit::scan_refused, look_up_cuda(refusal).name);
-  if (refusal != 0 || is_in_order) return refusal == 0;
-  const relaxed_capture relaxed;
-  const int status = wait_briefly(scanner->workspace.stream, patience_for(made.size));
-  if (status == cudaErrorNotReady) cancel_fill(*scanner, job.subject.ticket);
-  return status == 0 && (locked_state(), scanner->log->cancelled < job.subject.ticket);
+  return scan_once(job, scan_purpose::allocation, made.device,
+                   request.from == allocator::pool ? request.stream : nullptr);
 }
 
 inline void watch_allocation(const allocation_request& request, unsigned zone, pointee declared,
@@ -109,7 +79,7 @@ inline void watch_allocation(const allocation_request& request, unsigned zone, p
     made.has_zone = made.is_poisoned && made.slack != 0;
   }
   const locked_state state;
-  read_logs(*state);  // while the allocation that had this address is still known
+  if (state->allocations.live() == 0) judge_held_scans(*state);
   if (state->allocations.live() == 0 &&
       (state->nan_history.has_reported || state->infinity_history.has_reported)) {
     state->nan_history = state->infinity_history = {};

@@ -49,7 +49,7 @@ struct allocation {
   allocator from = allocator::plain;
   pointee declared = pointee::unknown;  ///< by the pointer that the program allocated it into
   int device = 0;
-  int pins = 0;                  ///< calls that are submitting scans of it
+  int pins = 0;                  ///< calls that are scanning it
   const void* stream = nullptr;  ///< that of a pool's allocation
   source_place* allocated = nullptr;
   const source_place* freed = nullptr;

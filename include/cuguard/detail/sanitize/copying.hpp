@@ -61,7 +61,7 @@ inline void find_ranges(const call_record& call, const transfer_facts& transfer,
 /// Around a copy or a memset. `stream` is spelled out, also for a call that takes none.
 class watched_copy {
  public:
-  watched_copy(const call_record& call, cudaStream_t stream) {
+  watched_copy(const call_record& call, cudaStream_t stream) : stream_(stream) {
     const sanitizer_scope scope;
     if (!scope.is_on()) return;
     const transfer_facts transfer = describe_transfer(call);
@@ -69,18 +69,19 @@ class watched_copy {
     copied_range from;
     find_ranges(call, transfer, to, from);
     if (to.has_narrow_pitch() || from.has_narrow_pitch()) return;
+    make_way_for_change(to.address, stream);
     allocation* target = nullptr;
     argument_facts ends[2];
     {
       const locked_state state;
       ends[0] = resolve_pointer(*state, to.address, target);
       ends[1] = resolve_pointer(*state, from.address, source_);
-      if (target) state->drop_late_scan();
       if (target) target->note_copy_to(to.address - target->base);
       if (target && source_ && target->allocated != source_->allocated)
         target->allocated->copied_from = source_->allocated;
       const bool is_to_host =
           ends[0].state == argument_state::foreign || ends[0].state == argument_state::pinned;
+      if (source_ && is_to_host && from.reach() != 0 && !contains(call.name, "Async")) awaited_ = state->tickets;
       if (source_ && !(is_to_host && source_->is_poisoned && from.reach() != 0)) source_ = nullptr;
       if (source_) ++source_->pins;
       if (source_) plan_scan(from);
@@ -91,7 +92,7 @@ class watched_copy {
     }
     if (!source_) return;
     job_.subject.place = place_of(call.caller, call.name);
-    scan_source(call, stream);
+    if (awaited_ == 0) scan_before(call);  // a blocking copy does the waiting itself, and is scanned afterwards
   }
 
   /// Whether a finding says why the call failed, if it did.
@@ -101,15 +102,13 @@ class watched_copy {
   bool is_refused() const { return is_refused_; }
 
   void finish(cudaError_t status) {
-    if (!source_) return;
+    if (!source_ && awaited_ == 0) return;
     const sanitizer_scope scope;
-    if (scans_afterwards_ && status == cudaSuccess) {
-      const last_error_keeper kept;
-      scan_once(job_, scan_purpose::copy, source_->device, nullptr);
-    }
-    const locked_state state;
-    --source_->pins;
-    source_ = nullptr;
+    const last_error_keeper kept;
+    if (status == cudaSuccess && awaited_ != 0) note_wait(stream_, awaited_);
+    if (!source_) return;
+    if (status == cudaSuccess && awaited_ != 0) scan_once(job_, scan_purpose::copy, source_->device, nullptr);
+    locked_state(), --source_->pins;
   }
 
  private:
@@ -159,36 +158,25 @@ class watched_copy {
       home->allocated->has_overrun = true;
   }
 
-  void scan_source(const call_record& call, cudaStream_t stream) {
+  void scan_before(const call_record& call) {
     const last_error_keeper kept;
-    const stream_state state = state_of_stream(stream);
-    const int device = current_ordinal();
-    const bool is_reachable = source_->device == device || source_->from == allocator::managed;
-    const bool is_async = contains(call.name, "Async");
-    // A blocking copy need not wait for its turn, since it can be scanned afterwards.
-    const bool can_precede = is_reachable && device >= 0 &&
-                             (is_async || stream_turn(scanner_of(*locked_state(), device), stream).is_free());
+    const stream_state state = state_of_stream(stream_);
     if (state == stream_state::capturing) locked_state()->limit(sanitizer_limit::capture, call.name);
-    if (state == stream_state::running && can_precede) {
-      scan_once(job_, scan_purpose::copy, device, stream);
-    } else if (state == stream_state::running && is_async) {
-      locked_state()->limit(sanitizer_limit::other_device, call.name);
+    if (state != stream_state::running) return;
+    const int device = current_ordinal();
+    if (source_->device == device || source_->from == allocator::managed) {
+      scan_once(job_, scan_purpose::copy, device, stream_);
     } else {
-      scans_afterwards_ = state == stream_state::running;
-    }
-    // A blocking copy may last long, and a free on another thread should not wait for it here.
-    if (!scans_afterwards_) {
-      const locked_state locked;
-      --source_->pins;
-      source_ = nullptr;
+      locked_state()->limit(sanitizer_limit::other_device, call.name);
     }
   }
 
+  cudaStream_t stream_;
   scan_job job_{};
+  u64 awaited_ = 0;  ///< the latest ticket before a copy that waits for its stream
   allocation* source_ = nullptr;
   bool has_overrun_ = false;
   bool is_refused_ = false;
-  bool scans_afterwards_ = false;
 };
 
 CUGUARD_DETAIL_END

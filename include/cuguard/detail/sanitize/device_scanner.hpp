@@ -4,28 +4,16 @@
 #include "../facts/sanitize.hpp"
 #include "../probe/memory_identity.hpp"
 #include "../rules/sanitize_findings.hpp"
-#include "lanes.hpp"
-#include "streams.hpp"
+#include "patience.hpp"
+#include "scan_order.hpp"
 
 CUGUARD_DETAIL_BEGIN
-
-inline void pause_for(long nanoseconds) {
-  const libc::duration time{0, nanoseconds};
-  libc::sleep_for(&time, nullptr);
-}
-
-inline long steady_nanoseconds() {
-  constexpr int monotonic = 1;
-  libc::duration now{};
-  libc::read_clock(monotonic, &now);
-  return now.seconds * 1'000'000'000 + now.nanoseconds;
-}
 
 /// What lasts as long as the device's context.
 struct scan_workspace {
   const void* kernel = nullptr;
   scan_scratch* scratch = nullptr;
-  scan_log* mapped_log = nullptr;
+  scan_answer* mapped_answer = nullptr;
   cudaStream_t stream = nullptr;  ///< non-blocking, so it waits for none of the program's work
   const void* context = nullptr;
   u64 identity = 0;  ///< of the scratch, which a reset takes away
@@ -46,60 +34,69 @@ struct loan_book {
 
 struct device_scanner {
   int ordinal = 0;
-  scan_log* log = nullptr;  ///< the process's own memory, so it outlives a reset and the runtime
+  scan_answer* answer = nullptr;  ///< the process's own memory, so it outlives a reset and the runtime
   scan_workspace workspace;
-  lane_list lanes;
-  stream_list streams;
+  patience_record for_room, for_streams;
   loan_book loans;
   bool is_ready = false;
   bool is_preparing = false;
   bool has_failed = false;
-  bool is_stalled = false;                    ///< the latest wait for its stream was given up
   const scan_kernel* newest_unfit = nullptr;  ///< none of the kernels from this one on can run here
   device_scanner* next = nullptr;
+
+  // A scan_session's.
+  unsigned long mutex[8] = {};
+  u64 orders = 0;
+  bool is_behind = false;  ///< its stream holds work that nobody has seen end
 };
 
-constexpr long a_moment = 20'000'000, two_seconds = 2'000'000'000;  ///< in nanoseconds
+/// A thread's sole use of a scanner: its stream holds one scan at most, since a second would block the
+/// hardware queue behind one that finds no room.
+class scan_session : uncopyable {
+ public:
+  explicit scan_session(device_scanner& scanner) : scanner_(scanner) { libc::lock_mutex(scanner_.mutex); }
+  ~scan_session() { libc::unlock_mutex(scanner_.mutex); }
 
-inline long patience_for(u64 scanned_bytes) { return two_seconds + static_cast<long>(scanned_bytes / 2); }
-
-/// Asks until the answer is other than "not ready", but not for ever: the GPU may be full of kernels that
-/// wait for the host. Returns the last answer.
-template <class Query>
-int ask_briefly(long patience, const Query& ask) {
-  constexpr long eager = 200'000, longest_pause = 5'000'000;
-  const long start = steady_nanoseconds();
-  for (long waited = 0;; waited = steady_nanoseconds() - start) {
-    const int status = ask();
-    if (status != cudaErrorNotReady || waited > patience) return status;
-    if (waited > eager) pause_for(waited / 32 < longest_pause ? waited / 32 : longest_pause);
+  /// Returns 0 once the answer is there, the runtime's refusal, or "not ready" if the GPU had no room in
+  /// time. In that case the order touches nothing, whenever it may run.
+  int run(scan_order& order) const {
+    const relaxed_capture relaxed;
+    const auto ask = [&] { return clear_if_failed(cudaStreamQuery(scanner_.workspace.stream)); };
+    if (const int status = scanner_.is_behind ? scanner_.for_room.await(two_seconds, ask) : 0) return status;
+    scanner_.is_behind = false;
+    if (const int status = submit(order)) return status;
+    const int status = scanner_.for_room.await(two_seconds, ask);
+    if (status != cudaErrorNotReady) return status;
+    scan_answer& answer = *scanner_.answer;
+    __atomic_store_n(&answer.withdrawn, order.number, __ATOMIC_SEQ_CST);
+    // Each block that ends leaves room for the next.
+    const bool has_begun = __atomic_load_n(&answer.begun, __ATOMIC_SEQ_CST) == order.number;
+    scanner_.is_behind = !has_begun || ask_for(half_a_minute, ask) != 0;
+    return !scanner_.is_behind && answer.finished == order.number ? 0 : cudaErrorNotReady;
   }
-}
 
-inline int wait_briefly(cudaStream_t stream, long patience) {
-  return ask_briefly(patience, [&] { return clear_if_failed(cudaStreamQuery(stream)); });
-}
-
-/// Returns the runtime's status.
-inline int submit_scan(const scan_workspace& workspace, scan_job& job, scan_pass pass, cudaStream_t stream) {
-  constexpr u64 bytes_for_a_block = u64{scan_threads} * 128;
-  u64 longest = pass == scan_pass::fill ? job.regions[0].bytes : 0;
-  for (unsigned i = 0; i < job.region_count; ++i) {
-    const scan_region& region = job.regions[i];
-    const bool is_read =
-        region.time == scan_time::around || (region.time == scan_time::before && pass == scan_pass::before);
-    if (is_read && region.bytes > longest) longest = region.bytes;
+ private:
+  int submit(scan_order& order) const {
+    constexpr u64 bytes_for_a_block = u64{scan_threads} * 64;
+    constexpr u64 most_resident = 32;
+    const scan_workspace& workspace = scanner_.workspace;
+    u64 longest = 1;
+    for (unsigned i = 0; i < order.range_count; ++i) {
+      for (const u64 bytes : {order.ranges[i].bytes, u64{order.ranges[i].zone}})
+        longest = bytes > longest ? bytes : longest;
+    }
+    const u64 wanted = (longest - 1) / bytes_for_a_block + 1;
+    const u64 most = most_resident * workspace.multiprocessors;
+    order.scratch = workspace.scratch;
+    order.answer = workspace.mapped_answer;
+    order.number = ++scanner_.orders;
+    void* arguments[] = {&order};
+    return clear_if_failed(unhooked::launch(workspace.kernel, static_cast<unsigned>(wanted < most ? wanted : most),
+                                            scan_threads, arguments, 0, workspace.stream));
   }
-  const u64 wanted = longest / bytes_for_a_block + 1;
-  const u64 resident = u64{scan_blocks} * workspace.multiprocessors;
-  const u64 most = resident < most_scan_blocks ? resident : most_scan_blocks;
-  const auto blocks = static_cast<unsigned>(wanted < most ? wanted : most);
-  job.pass = pass;
-  job.scratch = workspace.scratch;
-  job.log = workspace.mapped_log;
-  void* arguments[] = {&job};
-  return clear_if_failed(unhooked::launch(workspace.kernel, blocks, scan_threads, arguments, 0, stream));
-}
+
+  device_scanner& scanner_;
+};
 
 /// Loads the first of the files' kernels that can run on the current device; null if none can.
 inline const void* find_scan_kernel(const scan_kernel* newest_unfit) {
@@ -113,14 +110,14 @@ inline const void* find_scan_kernel(const scan_kernel* newest_unfit) {
 
 /// All but the kernel, on the current device. Returns the runtime's status, and keeps nothing after a
 /// failure.
-inline int make_workspace(int ordinal, scan_log* log, u64 hardware_queues, scan_workspace& made) {
+inline int make_workspace(int ordinal, scan_answer* answer, u64 hardware_queues, scan_workspace& made) {
   constexpr int highest_priority = -100;
   void* scratch = nullptr;
   void* mapped = nullptr;
   if (const int status = clear_if_failed(cudaMalloc(&scratch, sizeof(scan_scratch)))) return status;
-  int status = clear_if_failed(cudaHostRegister(log, sizeof *log, cudaHostRegisterMapped));
+  int status = clear_if_failed(cudaHostRegister(answer, sizeof *answer, cudaHostRegisterMapped));
   const bool is_registered = status == 0;
-  if (status == 0) status = clear_if_failed(cudaHostGetDevicePointer(&mapped, log, 0));
+  if (status == 0) status = clear_if_failed(cudaHostGetDevicePointer(&mapped, answer, 0));
   if (status == 0)
     status =
         clear_if_failed(cudaStreamCreateWithPriority(&made.stream, cudaStreamNonBlocking, highest_priority));
@@ -130,14 +127,18 @@ inline int make_workspace(int ordinal, scan_log* log, u64 hardware_queues, scan_
     if (succeeded(cudaStreamCreateWithFlags(&spare, cudaStreamNonBlocking)))
       clear_if_failed(cudaStreamDestroy(spare));
   }
-  if (status == 0) status = clear_if_failed(cudaMemsetAsync(scratch, 0, sizeof(scan_scratch), made.stream));
-  if (status == 0) status = wait_briefly(made.stream, two_seconds);
+  // A memset might be a kernel, which needs room.
+  static_assert(sizeof(scan_scratch) <= sizeof *answer);
+  *answer = {};
+  if (status == 0)
+    status = clear_if_failed(
+        cudaMemcpyAsync(scratch, answer, sizeof(scan_scratch), cudaMemcpyHostToDevice, made.stream));
   made.scratch = static_cast<scan_scratch*>(scratch);
-  made.mapped_log = static_cast<scan_log*>(mapped);
+  made.mapped_answer = static_cast<scan_answer*>(mapped);
   made.multiprocessors = static_cast<unsigned>(probe_attribute(cudaDevAttrMultiProcessorCount, ordinal, 1));
-  if (status == 0 || status == cudaErrorNotReady) return status;  // a free would wait for the busy GPU
+  if (status == 0) return status;
   if (made.stream) clear_if_failed(cudaStreamDestroy(made.stream));
-  if (is_registered) clear_if_failed(cudaHostUnregister(log));
+  if (is_registered) clear_if_failed(cudaHostUnregister(answer));
   clear_if_failed(cudaFree(scratch));
   return status;
 }

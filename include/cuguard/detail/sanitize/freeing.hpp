@@ -12,9 +12,11 @@ class watched_release {
   watched_release(const char* call, const void* caller, void* pointer, cudaStream_t stream)
       : pointer_(pointer), stream_(stream) {
     const sanitizer_scope scope;
-    if (!scope.is_on() || !pointer || !claim(number_of(pointer))) return;
+    if (!scope.is_on() || !pointer) return;
+    make_way_for_change(number_of(pointer), stream ? stream : cudaStreamLegacy, true);
+    if (!claim(number_of(pointer))) return;
     place_ = place_of(caller, call);
-    // Another thread may be submitting a scan of it, for a launch that does not use the pointer.
+    // Another thread may be scanning it, for a launch that does not use the pointer.
     while (locked_state(), home_->pins > 1) pause_for(20'000);
     if (home_->has_zone) check_zone(stream);
   }
@@ -28,7 +30,6 @@ class watched_release {
     int idle_device = -1;
     {
       const locked_state state;
-      read_logs(*state);
       home_->is_leaving = false;
       --home_->pins;
       if (status == cudaSuccess) state->allocations.retire(*home_, place_);
@@ -45,7 +46,7 @@ class watched_release {
     resolve_pointer(*state, address, home_);
     if (home_ && home_->base != address) home_ = nullptr;
     if (!home_) return false;
-    state->drop_late_scan();
+    judge_held_scans(*state);
     home_->is_leaving = true;
     ++home_->pins;
     return true;

@@ -7,7 +7,6 @@
 #include "copying.hpp"
 #include "freeing.hpp"
 #include "launching.hpp"
-#include "stream_calls.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
@@ -112,26 +111,36 @@ inline void adjust_answer(std::size_t* free_bytes, std::size_t*) {
 template <class... Others>
 void adjust_answer(Others...) {}
 
-/// The stream that a call has created or waited for; null for the whole device.
+/// The stream that a call has destroyed or waited for; null for the whole device.
 template <call_role Role, class First = int, class... Rest>
 cudaStream_t stream_concerned([[maybe_unused]] bool is_per_thread, [[maybe_unused]] First first = {},
                               Rest...) {
-  if constexpr (Role == call_role::stream_creation) {
-    return *first;
-  } else if constexpr (Role == call_role::device_wait) {
+  if constexpr (Role == call_role::device_wait) {
     return nullptr;
   } else {
     return or_default(first, is_per_thread);
   }
 }
 
+inline u64 latest_ticket() {
+  const sanitizer_scope scope;
+  return scope.is_on() ? locked_state()->tickets : 0;
+}
+
+inline void note_stream(call_role role, cudaStream_t stream, u64 ticket) {
+  const sanitizer_scope scope;
+  if (!scope.is_on()) return;
+  const last_error_keeper kept;
+  role == call_role::stream_destruction ? forget_stream(stream) : note_wait(stream, ticket);
+}
+
 /// Findings are about earlier work, so they come before the call's own failure.
 CUGUARD_DETAIL_OUT_OF_LINE inline void after_sanitized_call(call_role role, on_error action) {
-  if (is_allocation(role) || role == call_role::graph_launch) {
-    const sanitizer_scope scope;
-    if (scope.is_on() && is_allocation(role)) locked_state()->action_at_exit = action;
-    if (scope.is_on() && !is_allocation(role))
-      locked_state()->limit(sanitizer_limit::capture, "cudaGraphLaunch");
+  if (const sanitizer_scope scope; scope.is_on()) {
+    const locked_state state;
+    if (is_allocation(role)) state->action_at_exit = action;
+    if (role == call_role::graph_launch) state->limit(sanitizer_limit::capture, "cudaGraphLaunch");
+    if (loses_result(role)) judge_held_scans(*state);
   }
   const bool may_throw = action != on_error::throw_failure || loses_result(role);
   // A free is often in a destructor, so an exception waits for the next copy, wait or launch.
@@ -154,14 +163,10 @@ struct sanitized_call {
     call_outcome outcome{};
     if constexpr (is_allocation(Role) || is_transfer(Role) || Role == call_role::deallocation) {
       outcome = make_sanitized_call<Role>(name, __builtin_return_address(0), is_twin, real, arguments...);
-    } else if constexpr (Role == call_role::stream_creation || Role == call_role::stream_destruction ||
-                         Role == call_role::device_wait || Role == call_role::stream_wait ||
+    } else if constexpr (Role == call_role::stream_destruction || Role == call_role::device_wait || Role == call_role::stream_wait ||
                          Role == call_role::stream_query) {
       const u64 ticket = latest_ticket();
       outcome.status = real(arguments...);
-      if constexpr (Role == call_role::stream_creation) {
-        if (outcome.status == cudaSuccess) renew_blocked_stream(real, arguments...);
-      }
       if (outcome.status == cudaSuccess)
         note_stream(Role, stream_concerned<Role>(is_twin, arguments...), ticket);
     } else {

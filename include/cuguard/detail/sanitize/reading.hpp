@@ -1,4 +1,4 @@
-// From the GPUs' logs to reports. It makes no runtime call and never waits, so any hook may do it.
+// From the scans' tallies to reports. It makes no runtime call and never waits, so any hook may do it.
 #pragma once
 
 #include "../diagnose/hooked_call.hpp"
@@ -59,7 +59,22 @@ inline u64 first_of_interest(const scan_subject& subject, const scanned_region& 
   return events != 0 ? found.region.base + found.region.size - 1 - found.region.address : 0;
 }
 
-/// By now later launches may have shown where the buffer ends.
+/// Launches and copies show, one by one, where the buffers in an allocation end.
+inline void find_extent(const sanitizer_state& state, buffer_facts& buffer) {
+  scan_region& region = buffer.region;
+  const allocation* const home = state.allocations.find(region.base);
+  if (!home || home->serial != region.serial) return;
+  const u64 offset = region.address - region.base;
+  buffer.is_carved = home->is_carved;
+  for (std::size_t i = home->start_after(offset);
+       i < home->starts.size() && home->starts[i].offset - offset < region.certain; ++i) {
+    if (home->starts[i].type != region.type) region.certain = home->starts[i].offset - offset;
+  }
+  for (const u64 start : home->copied_starts) {
+    if (start > offset && start - offset < buffer.next_copy) buffer.next_copy = start - offset;
+  }
+}
+
 inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& subject,
                              const scanned_region& found, u64 judged) {
   buffer_facts buffer;
@@ -70,19 +85,11 @@ inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& s
   for (const source_place* each = found.region.allocated; each && buffer.lineage.size() < 8;
        each = each->copied_from)
     buffer.lineage.push_back(each);
-  scan_region& region = buffer.region;
+  find_extent(state, buffer);
+  const scan_region& region = buffer.region;
   const allocation* const home = state.allocations.find(region.base);
-  buffer.is_carved = region.address != region.base;
   if (!home || home->serial != region.serial) return buffer;
   const u64 offset = region.address - region.base;
-  buffer.is_carved = home->is_carved;
-  for (std::size_t i = home->start_after(offset);
-       i < home->starts.size() && home->starts[i].offset - offset < region.certain; ++i) {
-    if (home->starts[i].type != region.type) region.certain = home->starts[i].offset - offset;
-  }
-  for (const u64 start : home->copied_starts) {
-    if (start > offset && start - offset < buffer.next_copy) buffer.next_copy = start - offset;
-  }
   const u64 place = first_of_interest(subject, buffer);
   const buffer_start* const own = home->start_of(offset);
   const buffer_start* const nearest = home->start_of(offset + place);
@@ -95,59 +102,36 @@ inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& s
   return buffer;
 }
 
-inline void judge_record(sanitizer_state& state, const scan_record& record, u64 judged) {
-  scan_facts scan = facts_of(record.subject);
+inline void judge_held_scans(sanitizer_state& state) {
+  for (scan_facts& scan : state.held) {
+    for (buffer_facts& buffer : scan.buffers) find_extent(state, buffer);
+    if (scan.subject.wants_infinities) judge_values(scan, sought_infinity, state.infinity_history, state.findings);
+    if (scan.subject.wants_nans) judge_values(scan, sought_nan, state.nan_history, state.findings);
+  }
+  state.held = {};
+}
+
+/// Where a launch had only a part of an allocation, the next launches may show that another type follows. So
+/// the verdict on its values is held until the program waits, or for some hundred launches.
+inline void judge_job(sanitizer_state& state, const scan_job& job) {
+  const u64 judged = settled_ticket(state, job.subject.lane);
+  scan_facts scan = facts_of(job.subject);
   scan.variables = variable_names();
   scan.has_unwatched_launches =
       state.has_said(sanitizer_limit::waiting) || state.has_said(sanitizer_limit::crowded);
-  for (u64 i = 0; i < record.region_count; ++i)
-    scan.buffers.push_back(facts_of(state, record.subject, record.regions[i], judged));
+  for (const scanned_region& each : job.found) scan.buffers.push_back(facts_of(state, job.subject, each, judged));
   for (const buffer_facts& buffer : scan.buffers) {
     const std::size_t count = state.findings.size();
     judge_memory(scan, buffer, buffer.region.allocated->has_overrun, state.findings);
     if (state.findings.size() > count && state.findings[count].item.id() == ids::memory_overrun)
       buffer.region.allocated->has_overrun = true;
   }
-  if (record.subject.purpose != scan_purpose::launch) return;
-  if (record.subject.wants_infinities)
-    judge_values(scan, sought_infinity, state.infinity_history, state.findings);
-  if (record.subject.wants_nans) judge_values(scan, sought_nan, state.nan_history, state.findings);
-}
-
-inline bool has_news(const sanitizer_state& state) {
-  for (const device_scanner* each = state.scanners; each; each = each->next) {
-    if (__atomic_load_n(&each->log->has_news, __ATOMIC_ACQUIRE) != 0) return true;
-  }
-  return false;
-}
-
-/// Judges what the GPUs have logged, in the order in which it was submitted: a cause comes before its
-/// effects.
-inline void read_logs(sanitizer_state& state) {
-  if (!has_news(state)) return;
-  struct ready_record {
-    scan_log* log;
-    unsigned index;
-    u64 ticket() const { return log->records[index].subject.ticket; }
-  };
-  const u64 judged = settled_ticket(state, 0);
-  list<ready_record> ready;
-  for (const device_scanner* each = state.scanners; each; each = each->next) {
-    scan_log& log = *each->log;
-    __atomic_store_n(&log.has_news, 0, __ATOMIC_SEQ_CST);
-    for (unsigned i = 0; i < log_records; ++i) {
-      if (__atomic_load_n(&log.states[i], __ATOMIC_SEQ_CST) != record_ready) continue;
-      const ready_record added = ready.push_back({&log, i});
-      std::size_t at = ready.size() - 1;
-      for (; at > 0 && ready[at - 1].ticket() > added.ticket(); --at) ready[at] = ready[at - 1];
-      ready[at] = added;
-    }
-  }
-  for (const ready_record& each : ready) {
-    judge_record(state, each.log->records[each.index], judged);
-    __atomic_store_n(&each.log->states[each.index], record_free, __ATOMIC_RELEASE);
-    if (each.log->has_overflowed != 0) state.limit(sanitizer_limit::full_log);
-  }
+  if (job.subject.purpose != scan_purpose::launch) return;
+  bool is_clear = state.held.empty();
+  for (const buffer_facts& buffer : scan.buffers)
+    is_clear = is_clear && (buffer.region.time == scan_time::never || buffer.region.covered == buffer.region.size);
+  state.held.push_back(scan);
+  if (is_clear) judge_held_scans(state);
 }
 
 inline void add_place(finding& item, const char* function_key, const char* command_key,
@@ -169,8 +153,10 @@ inline report take_findings() {
   [[maybe_unused]] static const int exit_is_watched = std::atexit(report_at_exit);
   placed_findings found;
   {
+    constexpr u64 longest_hold = 256;
     const locked_state state;
-    read_logs(*state);
+    if (!state->held.empty() && state->launches - state->held[0].subject.number >= longest_hold)
+      judge_held_scans(*state);
     found = static_cast<placed_findings&&>(state->findings);
   }
   for (placed_finding& each : found) {
@@ -210,7 +196,13 @@ inline void deliver_findings(failure_policy policy) {
 
 /// For a program whose last wait no hook saw. exit() must not be called twice.
 inline void report_at_exit() {
-  if (!sanitizer().is_forked) locked_state()->drop_late_scan();
+  if (!sanitizer().is_forked) {
+    const locked_state state;
+    judge_held_scans(*state);
+    for (open_work& each : state->open) {
+      if (each.job) state->write_off(each);
+    }
+  }
   const report found = take_findings();
   if (found.empty() || read_automatic_mode() == automatic_mode::off) return;
   log_automatically(found);

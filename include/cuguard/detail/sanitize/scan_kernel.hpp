@@ -2,12 +2,13 @@
 // later could wait for kernels that wait for each other. Only a fill writes to the program's memory.
 #pragma once
 
-#include "scan_job.hpp"
+#include "scan_order.hpp"
 
 CUGUARD_DETAIL_BEGIN_HOT
 namespace scanning {
 
 constexpr unsigned piece = sizeof(uint4);
+constexpr unsigned whole_warp = ~0U;
 
 /// A range of memory, and this thread's share of its aligned pieces.
 struct thread_share {
@@ -34,7 +35,7 @@ __device__ volatile Value& afresh(Value& value) {
 
 __device__ inline unsigned byte_of(unsigned word, u64 address) { return word >> (address % 4 * 8) & 0xFF; }
 
-/// A thread's values of one class in a row, so that a buffer full of them costs it three atomics.
+/// A thread's values of one class in a row, so that a buffer full of them costs its warp three atomics.
 struct value_run {
   unsigned kind = value_classes;
   u64 count = 0, first = 0, last = 0;
@@ -52,6 +53,22 @@ struct value_run {
     kind = of_kind;
     count += values;
     last = to;
+  }
+  /// All threads of the warp call this. Those with the same class flush together.
+  __device__ void finish(region_tally& tally) {
+    while (const unsigned unflushed = __ballot_sync(whole_warp, count != 0)) {
+      const unsigned chosen = __shfl_sync(whole_warp, kind, __ffs(static_cast<int>(unflushed)) - 1);
+      const bool joins = count != 0 && kind == chosen;
+      value_run all{chosen, joins ? count : 0, joins ? first : ~u64{0}, joins ? last : 0};
+#pragma unroll 1
+      for (int distance = scan_threads / 2; distance != 0; distance /= 2) {
+        all.count += __shfl_xor_sync(whole_warp, all.count, distance);
+        all.first = ::min(all.first, __shfl_xor_sync(whole_warp, all.first, distance));
+        all.last = ::max(all.last, __shfl_xor_sync(whole_warp, all.last, distance));
+      }
+      if (threadIdx.x == 0) all.flush(tally);
+      if (joins) count = 0;
+    }
   }
 };
 
@@ -109,7 +126,7 @@ __device__ inline void tally_zone(thread_share share, u64 origin, region_tally& 
       run.add(zone_damage, 1, byte - origin, byte - origin, tally);
     }
   }
-  run.flush(tally);
+  run.finish(tally);
   if (sum != 0) atomicAdd(&tally.zone_sum, sum);
 }
 
@@ -165,179 +182,84 @@ __device__ inline void tally_values(thread_share share, pointee type, u64 pitch,
     for (u64 at = first; at < first + batch * share.step && at < share.end; at += share.step)
       tally_piece(at, share, type, pitch, row_bytes, values, runs, tally);
   }
-  values.flush(tally);
-  runs.flush(tally);
+  values.finish(tally);
+  runs.finish(tally);
 }
 
-constexpr unsigned tally_words = sizeof(region_tally) / sizeof(u64);
-
-__device__ inline u64* words_of(region_tally* tallies) { return reinterpret_cast<u64*>(tallies); }
-
-/// Adds a block's tallies to those of the grid.
-__device__ inline void merge_tallies(region_tally* own, region_tally* all, unsigned regions) {
-  for (unsigned i = threadIdx.x; i < regions * tally_words; i += scan_threads) {
-    const u64 word = words_of(own)[i];
-    const unsigned member = i % tally_words;
-    const bool is_sum = member % 3 == 0 || member >= 3 * value_classes;
-    if (word != 0 && is_sum) atomicAdd(words_of(all) + i, word);
-    if (word != 0 && !is_sum) atomicMax(words_of(all) + i, word);
+/// The host withdraws an order and then looks whether it has begun; the first block says that it has begun
+/// and then looks for a withdrawal. So one of them sees the other. The other blocks follow the first.
+__device__ __forceinline__ bool is_wanted(const scan_order& order) {
+  scan_scratch& scratch = *order.scratch;
+  if (threadIdx.x == 0 && atomicMax(&scratch.begun, order.number) < order.number) {
+    afresh(order.answer->begun) = order.number;
+    __threadfence_system();
+    afresh(scratch.is_wanted) = afresh(order.answer->withdrawn) < order.number;
+    __threadfence();
+    afresh(scratch.decided) = order.number;
   }
-}
-
-constexpr unsigned no_record = ~0U;
-
-/// A record for events that have not been logged before. If the log is full, they may be logged later.
-__device__ inline unsigned reserve_record(scan_scratch& scratch, scan_log& log, u64 hash) {
-  u64& logged = scratch.logged[(hash >> 32) % remembered_events];
-  if (atomicExch(&logged, hash) == hash) return no_record;
-  const unsigned record = atomicAdd(&scratch.next_record, 1U) % log_records;
-  if (afresh(log.states[record]) == record_free) {
-    afresh(log.states[record]) = record_in_writing;
-    return record;
+  __syncthreads();
+  while (afresh(scratch.decided) != order.number) {
   }
-  atomicExch(&logged, u64{0});
-  afresh(log.has_overflowed) = 1;
-  return no_record;
+  __threadfence();
+  return afresh(scratch.is_wanted) != 0;
 }
 
-__device__ inline void take_sample(scanned_region& out, u64 start, u64 bytes, const value_tally& found) {
+__device__ inline void take_sample(unsigned* sample, u64 start, u64 bytes, const value_tally& found) {
   const u64 from = (start + (found.first() < 64 ? 0 : found.first() - 64)) / 8 * 8;
-#pragma unroll 1
-  for (unsigned i = 0; i < sample_words; ++i) {
-    const u64 at = from + u64{4} * i;
-    out.sample[i] = found.count != 0 && at >= start && at + 4 <= start + bytes ? at_address<unsigned>(at) : 0;
-  }
+  const u64 at = from + u64{4} * threadIdx.x;
+  sample[threadIdx.x] = at >= start && at + 4 <= start + bytes ? at_address<unsigned>(at) : 0;
 }
 
-/// What the threads of a block share.
-struct block_state {
-  region_tally before[most_regions], after[most_regions];
-  unsigned events[most_regions];
-  unsigned record;
-  bool is_last, needs_inputs;
-};
-
-/// The last block of the scan after a launch logs what has changed, and leaves the lane ready for the next.
-__device__ __forceinline__ void conclude(const scan_job& job, lane_tallies& lane, block_state& state) {
-  const unsigned own = threadIdx.x;
-  for (unsigned i = own; i < job.region_count * tally_words; i += scan_threads) {
-    words_of(state.before)[i] = atomicExch(words_of(lane.before) + i, u64{0});
-    words_of(state.after)[i] = atomicExch(words_of(lane.after) + i, u64{0});
+/// The last block hands the tallies to the host.
+__device__ __forceinline__ void answer(const scan_order& order) {
+  static_assert(sample_words == scan_threads);
+  region_tally* const tallies = order.scratch->tallies;
+  for (unsigned i = 0; i < order.range_count; ++i) {
+    const volatile value_tally& found = tallies[i].of[nans];
+    if (found.count == 0) continue;
+    take_sample(order.answer->samples[i], order.ranges[i].address, order.ranges[i].bytes,
+                {found.count, found.inverted_first, found.last});
   }
   __syncthreads();
-  if (own < job.region_count) {
-    state.events[own] =
-        events_of(job.subject.purpose, job.subject.wants_nans, job.subject.wants_infinities,
-                  job.regions[own].type, job.regions[own].is_written, state.before[own], state.after[own]);
-  }
-  __syncthreads();
-  if (own == 0) {
-    unsigned all = 0;
-    u64 hash = job.key;
-#pragma unroll 1
-    for (unsigned i = 0; i < job.region_count; ++i) {
-      all |= state.events[i];
-      hash = (hash ^ state.events[i]) * 0x9E3779B97F4A7C15ULL;
-    }
-    lane.finished_blocks = 0;
-    state.needs_inputs = (all & scan_event::of_values) != 0;
-    state.record = all != 0 && !job.only_clears ? reserve_record(*job.scratch, *job.log, hash) : no_record;
-  }
-  __syncthreads();
-  if (state.record != no_record) {
-    for (unsigned i = 0; state.needs_inputs && i < job.region_count; ++i) {
-      if (job.regions[i].time != scan_time::on_demand) continue;
-      tally_values(share_of(job.regions[i].address, job.regions[i].bytes, own, scan_threads),
-                   job.regions[i].type, 0, 0, state.before[i]);
-    }
-    __syncthreads();
-    scan_record& record = job.log->records[state.record];
-    if (own < job.region_count) {
-      scanned_region& out = record.regions[own];
-      out.region = job.regions[own];
-      out.before = state.before[own];
-      out.after = state.after[own];
-      take_sample(out, job.regions[own].address, job.regions[own].bytes, state.after[own].of[nans]);
-    }
-    if (own == 0) record.subject = job.subject;
-    if (own == 0) record.region_count = job.region_count;
-    __threadfence_system();
-    __syncthreads();
-    if (own == 0) {
-      afresh(job.log->states[state.record]) = record_ready;
-      __threadfence_system();
-      afresh(job.log->has_news) = 1;
-      __threadfence_system();
-    }
-  }
-  if (own == 0) afresh(job.log->finished[job.lane]) = job.subject.ticket;
+  for (unsigned i = threadIdx.x; i < order.range_count * sizeof(region_tally) / sizeof(u64); i += scan_threads)
+    reinterpret_cast<u64*>(order.answer->tallies)[i] = atomicExch(reinterpret_cast<u64*>(tallies) + i, u64{0});
+  if (threadIdx.x != 0) return;
+  order.scratch->finished_blocks = 0;
+  order.answer->finished = order.number;
 }
 
-__device__ __forceinline__ void fill(const scan_job& job, u64 thread, u64 threads) {
-  const scan_region& region = job.regions[0];
-  fill_with_poison(share_of(region.address, region.bytes, thread, threads), job.pitch, job.row_bytes);
-  fill_zone(share_of(region.base + region.size, region.zone, thread, threads));
-}
-
-/// The host cancels and then looks for blocks that are filling; a block says so and then looks for a
-/// cancellation. So one of them sees the other.
-__device__ __forceinline__ void fill_unless_cancelled(const scan_job& job, u64 thread, u64 threads) {
-  if (job.regions[0].bytes == 0) return;
-  bool is_wanted = false;
-  if (threadIdx.x == 0) {
-    afresh(job.log->is_filling[blockIdx.x]) = 1;
-    __threadfence_system();
-    is_wanted = afresh(job.log->cancelled) < job.subject.ticket;
-  }
-  if (__syncthreads_or(is_wanted)) fill(job, thread, threads);
-  __threadfence_system();
-  __syncthreads();
-  if (threadIdx.x == 0) afresh(job.log->is_filling[blockIdx.x]) = 0;
-}
-
-__device__ __forceinline__ void run_job(const scan_job& job) {
+__device__ __forceinline__ void carry_out(const scan_order& order) {
+  if (!is_wanted(order)) return;
   const u64 thread = u64{blockIdx.x} * scan_threads + threadIdx.x;
   const u64 threads = u64{gridDim.x} * scan_threads;
-  if (job.pass == scan_pass::fill && job.lane == scan_lanes)
-    return fill_unless_cancelled(job, thread, threads);
-  if (job.pass == scan_pass::fill)
-    fill(job, thread, threads);  // and then it ends as a scan of no region does
-
-  __shared__ block_state state;
-  for (unsigned i = threadIdx.x; i < job.region_count * tally_words; i += scan_threads)
-    words_of(state.after)[i] = 0;
-  __syncthreads();
-  for (unsigned i = 0; i < job.region_count; ++i) {
-    const u64 address = job.regions[i].address;
-    const scan_time time = job.regions[i].time;
-    if (time == scan_time::around || (time == scan_time::before && job.pass == scan_pass::before)) {
-      tally_values(share_of(address, job.regions[i].bytes, thread, threads), job.regions[i].type, job.pitch,
-                   job.row_bytes, state.after[i]);
+  for (unsigned i = 0; i < order.range_count; ++i) {
+    const u64 address = order.ranges[i].address;
+    const thread_share values = share_of(address, order.ranges[i].bytes, thread, threads);
+    const thread_share zone = share_of(order.ranges[i].zone_address, order.ranges[i].zone, thread, threads);
+    if (order.is_fill) {
+      fill_with_poison(values, order.pitch, order.row_bytes);
+      fill_zone(zone);
+      continue;
     }
-    if (job.regions[i].zone != 0) {
-      tally_zone(share_of(job.regions[i].base + job.regions[i].size, job.regions[i].zone, thread, threads),
-                 address, state.after[i]);
-    }
+    region_tally& tally = order.scratch->tallies[i];
+    if (values.end != values.start)
+      tally_values(values, order.ranges[i].type, order.pitch, order.row_bytes, tally);
+    if (zone.end != zone.start) tally_zone(zone, address, tally);
   }
-  __syncthreads();
-  lane_tallies& lane = job.scratch->lanes[job.lane];
-  merge_tallies(state.after, job.pass == scan_pass::before ? lane.before : lane.after, job.region_count);
-  if (job.pass == scan_pass::before) return;
-
   __threadfence();
   __syncthreads();
-  if (threadIdx.x == 0) state.is_last = atomicAdd(&lane.finished_blocks, 1U) == gridDim.x - 1;
-  __syncthreads();
-  if (state.is_last) conclude(job, lane, state);
+  const bool is_last = threadIdx.x == 0 && atomicAdd(&order.scratch->finished_blocks, 1U) == gridDim.x - 1;
+  __threadfence();
+  if (__syncthreads_or(is_last) != 0) answer(order);
 }
 
 }  // namespace scanning
 CUGUARD_DETAIL_END_HOT
 
 // Outside the hidden namespace, of which g++ warns in the stub that nvcc writes.
-static __global__ void __launch_bounds__(cuguard::detail::scan_threads, cuguard::detail::scan_blocks)
-    cuguard_scan(const cuguard::detail::scan_job job) {
-  cuguard::detail::scanning::run_job(job);
+static __global__ void __launch_bounds__(cuguard::detail::scan_threads)
+    cuguard_scan(const cuguard::detail::scan_order order) {
+  cuguard::detail::scanning::carry_out(order);
 }
 
 #if !defined(__CUDA_ARCH__)

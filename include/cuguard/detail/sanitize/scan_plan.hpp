@@ -7,9 +7,18 @@
 
 #include "../facts/parameters.hpp"
 #include "allocation_table.hpp"
-#include "scan_job.hpp"
 
 CUGUARD_DETAIL_BEGIN
+
+/// The memory that is scanned for one launch, copy, allocation or free, and what its scans have found.
+struct scan_job {
+  u64 key;               ///< stands for the site and its buffers
+  u64 pitch, row_bytes;  ///< as in a scan_order
+  scan_subject subject;
+  unsigned region_count;
+  scan_region regions[most_regions];
+  list<scanned_region> found;
+};
 
 /// What a launch shows of the number of elements that it works on.
 struct launch_reach {
@@ -96,7 +105,7 @@ class scan_plan {
     return has_work;
   }
 
-  /// Keeps the allocations from being freed while their scans are submitted, or lets go of them.
+  /// Keeps the allocations from being freed while they are scanned, or lets go of them.
   void change_pins(int change) const {
     for (unsigned i = 0; i < job_.region_count; ++i) homes_[i]->pins += change;
   }

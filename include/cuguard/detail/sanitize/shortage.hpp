@@ -115,7 +115,7 @@ inline bool make_loan(const allocation_request& request, const shortage& lack, u
   const u64 bytes = lack.bytes + added;
   // As a pool does, a stream reuses what it has freed, and any reuses what has been waited for.
   void* pointer = take_returned_loan(device, [&](const returned_loan& each) {
-    const bool is_in_order = request.from == allocator::pool && each.stream == stream_key(request.stream);
+    const bool is_in_order = request.from == allocator::pool && each.stream == stream_key(request.stream, device);
     return (is_in_order || each.stream == 0) && each.bytes >= bytes;
   });
   if (!pointer && probe_attribute(cudaDevAttrConcurrentManagedAccess, device, 0) != 0)
@@ -133,7 +133,7 @@ inline void return_loan(sanitizer_state& state, const allocation& loan, void* po
   returned_loan* slot = nullptr;
   for (returned_loan& each : returned) slot = each.pointer ? slot : &each;
   *(slot ? slot : &returned.push_back({})) = {pointer, loan.identity, loan.size + loan.added, ++state.tickets,
-                                              stream_key(stream)};
+                                              stream_key(stream, loan.device)};
 }
 
 CUGUARD_DETAIL_END

@@ -7,30 +7,16 @@
 #include "../rules/value_rules.hpp"
 #include "allocation_table.hpp"
 #include "device_scanner.hpp"
+#include "scan_plan.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
-/// Whether the host still waits for the work of one place. One timeout may be chance; after more it tries
-/// ever more rarely.
-class patience_record {
- public:
-  void note_use() { skipped_ -= skipped_ != 0; }
-  void note_timeout() { skipped_ = u64{1} << 4 * (timeouts_ < 8 ? timeouts_++ : timeouts_); }
-  bool has_run_out() const { return skipped_ != 0; }
-
- private:
-  unsigned timeouts_ = 0;
-  u64 skipped_ = 0;
-};
-
-/// Where a hooked call was made. Like a site, it is never deleted: the GPU's log refers to it.
+/// Where a hooked call was made. Like a site, it is never deleted: findings refer to it.
 struct source_place {
   u64 key;
   source_place* next;
   call_path path;
-  const char* call;       ///< null for a launch
-  mutable bool is_tried;  ///< a scan for this place has been seen to find room
-  mutable patience_record patience;
+  const char* call;  ///< null for a launch
   bool has_overrun;                 ///< one has been reported for a buffer that was allocated here
   const source_place* copied_from;  ///< where the source of the latest copy into such a buffer was allocated
 };
@@ -43,7 +29,7 @@ struct launch_site {
   std::string name;
   list<parameter> parameters;
   bool is_complete = false;  ///< whether each parameter's size is known
-  patience_record patience;
+  patience_record patience;  ///< with the ends of its launches
   u64 launches = 0;
   u64 warned = 0;  ///< a bit for each argument whose pointer has had its warning
 
@@ -81,12 +67,13 @@ struct argument_snapshot {
   argument_facts arguments[most_arguments];
 };
 
-/// The scan after a launch that the host gave up waiting for. It can still be made once the program has
-/// waited, if nothing guarded has changed any buffer since.
-struct late_scan {
-  device_scanner* scanner = nullptr;  ///< null if there is none
-  u64 stream = 0;
-  scan_job job{};
+/// A launch, copy, allocation or free whose last scan is still to come.
+struct open_work {
+  u64 ticket;  ///< 0 in a free slot
+  u64 lane, stream;
+  device_scanner* scanner;
+  scan_job* job;  ///< only of a launch that was still running when its hook returned: it is owed a scan
+  long patience;  ///< with that launch
 };
 
 struct sanitizer_state {
@@ -106,7 +93,9 @@ struct sanitizer_state {
   u64 allocating = 0;  ///< at most the bytes of the allocations that are under way
   u64 tickets = 0, launches = 0, threads = 0;
   u64 generation = 0;  ///< goes up when all is freed, and what was reported is forgotten
-  late_scan late;
+  list<open_work> open;
+  list<scan_facts> held;  ///< scans whose values are still to be judged, in order
+  u64 judged[4096] = {};  ///< hashes, so that a loop has the same events judged once
   value_history nan_history, infinity_history;
   placed_findings findings;  ///< not yet delivered
   unsigned limits = 0;       ///< a bit for each that has been said
@@ -117,9 +106,11 @@ struct sanitizer_state {
     if (!has_said(which)) add_limit(which, example, findings);
     limits |= 1U << static_cast<unsigned>(which);
   }
-  void drop_late_scan() {
-    if (late.scanner) limit(sanitizer_limit::waiting, late.job.subject.site->in_words());
-    late.scanner = nullptr;
+  /// Gives up a scan that is owed.
+  void write_off(open_work& owed) {
+    limit(sanitizer_limit::waiting, owed.job->subject.site->in_words());
+    delete owed.job;
+    owed = {};
   }
   bool has_said(sanitizer_limit which) const { return (limits >> static_cast<unsigned>(which) & 1) != 0; }
 };
@@ -188,9 +179,10 @@ inline u64 lane_owner(cudaStream_t stream) {
   return hashed_number(this_threads_number(), hashed_number(number_of(stream), hashed("")));
 }
 
-/// Each thread has a cudaStreamPerThread of its own.
-inline u64 stream_key(cudaStream_t stream) {
-  return stream == cudaStreamPerThread ? lane_owner(stream) | 1 : number_of(stream);
+/// Each device has default streams of its own, and each thread a cudaStreamPerThread.
+inline u64 stream_key(cudaStream_t stream, int device) {
+  if (stream != cudaStreamLegacy && stream != cudaStreamPerThread) return number_of(stream);
+  return hashed_number(static_cast<u64>(device), stream == cudaStreamLegacy ? 0 : lane_owner(stream)) | 1;
 }
 
 /// A recursion has any number of paths, so after many only the caller is kept.
@@ -200,7 +192,7 @@ inline source_place* place_of(const void* caller, const char* call) {
   const locked_state state;
   if (state->places.size() >= most_paths && !state->places.find(path.hash())) path.count = 1;
   source_place* const known = state->places.find(path.hash());
-  return known ? known : state->places.add({path.hash(), nullptr, path, call, false, {}, false, nullptr});
+  return known ? known : state->places.add({path.hash(), nullptr, path, call, false, nullptr});
 }
 
 /// What is at an address now. `home` is set for a live allocation that the hooks have seen. A free in another
@@ -231,8 +223,8 @@ inline argument_facts resolve_pointer(sanitizer_state& state, u64 address, alloc
 /// The highest ticket up to which the scans of all other lanes have ended.
 inline u64 settled_ticket(const sanitizer_state& state, u64 owner) {
   u64 ticket = state.tickets;
-  for (const device_scanner* each = state.scanners; each; each = each->next) {
-    if (each->is_ready) ticket = each->lanes.settled(ticket, owner, *each->log);
+  for (const open_work& each : state.open) {
+    if (each.ticket != 0 && each.lane != owner && each.ticket <= ticket) ticket = each.ticket - 1;
   }
   return ticket;
 }

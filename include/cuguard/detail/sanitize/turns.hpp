@@ -1,175 +1,125 @@
-// Keeps scans out of the way of kernels that wait for other work. A scan in a stream of the program's cannot
-// be taken back, and could hold up the awaited work for ever in two ways:
-//
-// - It finds no room, where the program's own next kernel or copy would. So work that could cover every
-//   multiprocessor, together with that of other streams, waits on the host until the other has ended.
-// - It waits for the kernel before it, and meanwhile blocks a hardware queue that another stream shares, or
-//   loses its room. So where that can happen, the scan is submitted only once that kernel has ended.
-//
-// The host never waits for long. If it has to give up, the work goes ahead with no scan.
+// Keeps scans in the order of the program's streams, without putting them there. A scan in such a stream could
+// not be taken back, and would hold up for ever what a running kernel waits for, if it found no room or
+// blocked a hardware queue. So the host waits for the stream, and then for the scan in the sanitizer's own. If
+// either takes too long, the program goes ahead without it.
 #pragma once
 
-#include "scanning.hpp"
+#include "late_scans.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
-/// In the sanitizer's own stream, while the program is still inside its wait.
-inline void make_late_scan(device_scanner& scanner, u64 stream, u64 ticket) {
-  scan_job job{};
-  list<allocation*> homes;
+/// Waits for what is in the stream, and makes the scan that is owed there. Returns the runtime's last answer.
+inline int catch_up(device_scanner& scanner, cudaStream_t stream) {
+  const u64 key = stream_key(stream, scanner.ordinal);
+  long patience = two_seconds;
+  u64 ticket = 0;
   {
     const locked_state state;
-    job = state->late.job;
-    const bool has_ended = (stream == 0 || stream == state->late.stream) && job.subject.ticket <= ticket;
-    if (state->late.scanner != &scanner || !has_ended) return;
-    for (unsigned i = 0; i < job.region_count; ++i) {
-      allocation*& home = homes.push_back(nullptr);
-      resolve_pointer(*state, job.regions[i].address, home);
-      if (!home || home->serial != job.regions[i].serial) return state->drop_late_scan();
+    ticket = state->tickets;
+    for (const open_work& each : state->open) {
+      if (each.job && each.stream == key) patience = each.patience;
     }
-    for (allocation* home : homes) ++home->pins;
-    state->late.scanner = nullptr;
   }
-  job.subject.is_late = true;
-  const relaxed_capture relaxed;
-  const bool is_submitted =
-      submit_scan(scanner.workspace, job, scan_pass::after, scanner.workspace.stream) == 0;
-  stalls(scanner, two_seconds);
-  const locked_state state;
-  for (allocation* home : homes) --home->pins;
-  if (is_submitted) scanner.lanes.revive(job.lane, job.subject.ticket);
+  const int status = await_stream(stream, scanner.for_streams, patience);
+  if (status == 0) note_wait(stream, ticket);
+  return status;
 }
 
-/// A wait that began after `ticket` has ended: for one stream, or with 0 for all.
-inline void note_wait(device_scanner& scanner, u64 stream, u64 ticket) {
+/// Before a copy or a memset writes to the allocation at `address`, or a free takes it away.
+inline void make_way_for_change(u64 address, cudaStream_t stream, bool is_free = false) {
+  const auto is_changed = [&](const scan_region& owed) {
+    return address - owed.base < owed.size && (is_free || owed.time != scan_time::never);
+  };
+  const last_error_keeper kept;
+  device_scanner* scanner = nullptr;
   {
     const locked_state state;
-    scanner.streams.note_wait(stream, ticket);
-    for (returned_loan& each : scanner.loans.returned) {
-      if ((stream == 0 || each.stream == stream) && each.ticket <= ticket) each.stream = 0;
+    for (const open_work& each : state->open) {
+      for (unsigned i = 0; each.job && i < each.job->region_count; ++i) {
+        if (is_changed(each.job->regions[i])) scanner = each.scanner;
+      }
     }
-    if (!state->late.scanner) return;
   }
-  make_late_scan(scanner, stream, ticket);
+  if (!scanner) return;
+  if (scanner->ordinal == current_ordinal() && state_of_stream(stream) == stream_state::running)
+    catch_up(*scanner, stream);
+  write_off_if(*locked_state(), is_changed);
 }
 
-/// One launch, copy or fill in a stream of the program's.
-class stream_turn {
+/// One launch, copy, allocation or free. Threads that share a stream take their turns in it one by one.
+class stream_turn : uncopyable {
  public:
-  stream_turn(device_scanner& scanner, cudaStream_t stream)
-      : scanner_(scanner), stream_(stream), key_(stream_key(stream)) {}
-
-  /// Only while the program uses a handle is it known to be valid, so this is when its stream can be asked.
-  void refresh() const {
-    u64 ticket = 0;
-    if (const locked_state state; scanner_.streams.has_unscanned(key_)) ticket = state->tickets;
-    if (ticket == 0) return;
-    const relaxed_capture relaxed;
-    if (succeeded(cudaStreamQuery(stream_))) note_wait(scanner_, key_, ticket);
+  /// With a null stream the job belongs to none, and waits for nothing.
+  stream_turn(scan_job& job, cudaStream_t stream) : job_(job), stream_(stream) {}
+  ~stream_turn() {
+    if (scanner_) locked_state()->open[slot_] = {};
   }
 
-  bool is_among_several() const { return locked_state(), scanner_.streams.has_several(); }
-
-  /// Under the lock. Whether a scan could be submitted now, with no wait.
-  bool is_free() {
-    look_around(0);
-    return !may_be_full_ && ahead_.empty();
+  /// Without a scanner the job only gets its ticket.
+  void take(device_scanner* scanner, scan_purpose purpose) {
+    const u64 key = scanner ? stream_key(stream_, scanner->ordinal) : 0;
+    {
+      const locked_state state;
+      begin_job(*state, job_, purpose, stream_);
+      if (!scanner) return;
+      scanner_ = scanner;
+      list<open_work>& open = state->open;
+      while (slot_ < open.size() && open[slot_].ticket != 0) ++slot_;
+      if (slot_ == open.size()) open.push_back({});
+      open[slot_] = {job_.subject.ticket, job_.subject.lane, key, scanner, nullptr, 0};
+    }
+    while (key != 0 && is_behind_another(key)) pause_for(20'000);
+    job_.subject.settled = settled_ticket(*locked_state(), job_.subject.lane);
   }
 
-  /// Under the lock, so that turns are taken in the order of their tickets.
-  void claim(const scan_job& job, u64 blocks, launch_site* site) {
-    ticket_ = job.subject.ticket;
-    look_around(blocks);
-    if (job.lane == lane_list::none) return;
-    scanner_.lanes.claim(job.lane, key_, blocks, site);
-    if (site && site->patience.has_run_out()) scanner_.lanes.give_up(job.lane, job.subject.ticket);
+  /// Returns 0 once all that the program's work has to follow has ended.
+  int await_earlier_work() const {
+    if (!stream_) return 0;
+    const int status = catch_up(*scanner_, stream_);
+    const scan_purpose purpose = job_.subject.purpose;
+    const bool is_gpu_work = purpose == scan_purpose::launch || purpose == scan_purpose::copy;
+    return status == 0 && is_gpu_work ? await_implicit_order() : status;
   }
 
-  /// False if there is to be no scan. `is_new` says that the work is the first from its place.
-  bool await(bool is_new) const {
-    // Other binaries launch unseen, and only a trial shows what room they leave.
-    const bool tries_room = expects_room_ && (is_new || is_among_several());
-    if (!await_lanes() || is_blocked_) return false;
-    // A launch with no scan may have ended long ago. One about to start does so during the first trial.
-    if (may_be_full_) return finds_room(a_moment) && finds_room(a_moment);
-    return !tries_room || finds_room(two_seconds);
-  }
-
-  /// Whether the stream runs empty, or fails, after the launch that has this ticket.
-  bool await_end(u64 ticket) const {
-    return await_while_moving(ticket, [&] { return clear_if_failed(cudaStreamQuery(stream_)); });
+  /// Ends the turn of a launch that is still running.
+  void owe_scan(long patience) {
+    job_.subject.is_late = true;
+    auto* const owed = new scan_job(job_);
+    const locked_state state;
+    state->open[slot_].job = owed;
+    state->open[slot_].patience = patience;
+    scanner_ = nullptr;
   }
 
  private:
-  /// Fewer blocks than multiprocessors leave one of those empty.
-  void look_around(u64 own_blocks) {
-    const u64 all = scanner_.workspace.multiprocessors;
-    const u64 unscanned = scanner_.streams.unscanned_beside(key_);
-    ahead_ = scanner_.lanes.busy_beside(key_, *scanner_.log);
-    u64 blocks = unscanned;
-    for (const busy_lane& each : ahead_) blocks += each.blocks;
-    if (blocks + own_blocks < all) ahead_ = {};
-    may_be_full_ = unscanned >= all;
-    for (const busy_lane& each : ahead_) is_blocked_ = is_blocked_ || each.is_overdue;
-    u64 known = scanner_.streams.unscanned_beside(0);
-    for (const busy_lane& each : scanner_.lanes.busy_beside(0, *scanner_.log)) known += each.blocks;
-    expects_room_ = known < all;
-  }
-
-  /// The time starts again whenever work before `ticket` ends, so a long backlog is not taken for a wait.
-  template <class Query>
-  bool await_while_moving(u64 ticket, const Query& ask) const {
-    const relaxed_capture relaxed;
-    const auto progress = [&] { return locked_state(), scanner_.lanes.progress(ticket, *scanner_.log); };
-    for (u64 before = progress(); ask_briefly(two_seconds, ask) == cudaErrorNotReady; before = progress()) {
-      if (progress() == before) return false;
-    }
-    return true;
-  }
-
-  bool await_lanes() const {
-    const auto has_passed = [&](const busy_lane& each) {
-      return each.is_overdue || scanner_.lanes.has_passed(each, *scanner_.log);
-    };
-    const auto ask = [&] {
-      bool have_passed = true;
-      for (const busy_lane& each : ahead_) have_passed = have_passed && (locked_state(), has_passed(each));
-      if (have_passed) return 0;
-      // After a fault the lanes get no further, which only the runtime can tell.
-      const int status = clear_if_failed(cudaStreamQuery(scanner_.workspace.stream));
-      return status != 0 ? status : int{cudaErrorNotReady};
-    };
-    if (ahead_.empty() || await_while_moving(ticket_, ask)) return true;
+  bool is_behind_another(u64 key) const {
     const locked_state state;
-    for (const busy_lane& each : ahead_) {
-      if (has_passed(each)) continue;
-      scanner_.lanes.give_up(each.lane, each.ticket);
-      if (each.site) each.site->patience.note_timeout();
-    }
-    return false;
+    bool is_behind = false;
+    for (const open_work& each : state->open)
+      is_behind = is_behind || (each.stream == key && !each.job && each.ticket < job_.subject.ticket);
+    return is_behind;
   }
 
-  /// An empty scan in the sanitizer's own stream, where it holds nothing up.
-  bool finds_room(long nanoseconds) const {
-    if (!has_recovered(scanner_)) return false;
-    scan_job empty{};
-    empty.lane = lane_list::none;
-    if (submit_scan(scanner_.workspace, empty, scan_pass::fill, scanner_.workspace.stream) != 0) return true;
+  /// The legacy stream and the blocking ones wait for each other, which only work in the stream shows. An
+  /// event needs no room, and waits for just what the program's own work is about to.
+  int await_implicit_order() const {
     const relaxed_capture relaxed;
-    if (wait_briefly(scanner_.workspace.stream, nanoseconds) != cudaErrorNotReady) return true;
-    const locked_state state;
-    scanner_.is_stalled = true;
-    return false;
+    unsigned flags = 0;
+    if (succeeded(cudaStreamGetFlags(stream_, &flags)) && flags == cudaStreamNonBlocking) return 0;
+    cudaEvent_t event = nullptr;
+    int status = clear_if_failed(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    if (status != 0) return status;
+    status = clear_if_failed(cudaEventRecord(event, stream_));
+    if (status == 0)
+      status = scanner_->for_streams.await(two_seconds, [&] { return clear_if_failed(cudaEventQuery(event)); });
+    clear_if_failed(cudaEventDestroy(event));
+    return status;
   }
 
-  device_scanner& scanner_;
+  scan_job& job_;
   cudaStream_t stream_;
-  u64 key_;
-  u64 ticket_ = 0;
-  list<busy_lane> ahead_;
-  bool is_blocked_ = false;    ///< by work that is not waited for any more
-  bool may_be_full_ = false;   ///< of launches whose end no scan shows
-  bool expects_room_ = false;  ///< none of the known work could keep a scan waiting
+  device_scanner* scanner_ = nullptr;  ///< null unless it holds a slot
+  std::size_t slot_ = 0;
 };
 
 CUGUARD_DETAIL_END

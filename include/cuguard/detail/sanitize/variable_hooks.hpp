@@ -1,7 +1,7 @@
 // Notes the GPU variables that nvcc's stubs register. They are not scanned, so a NaN may come through one.
 #pragma once
 
-#include "scan_job.hpp"
+#include "scan_order.hpp"
 
 #if defined(__NVCC__) && !defined(__CUDA_ARCH__)
 
