@@ -35,23 +35,15 @@ void print_gpu_work() {
   cudaEventCreate(&start);
   cudaEventCreate(&end);
   sim::set("device-bandwidth=0.000001");
-  const auto launches_of_one = [&] {
-    cudaDeviceSynchronize();
-    const long before = sim::count("launches");
-    cudaEventRecord(start);
-    add<<<elements / threads, threads>>>(a, b, sum);
-    cudaEventRecord(end);
-    cudaDeviceSynchronize();
-    return sim::count("launches") - before;
-  };
-  const long first = launches_of_one();
-  const long later = launches_of_one();
+  cudaDeviceSynchronize();
+  const long before = sim::count("launches");
+  cudaEventRecord(start);
+  add<<<elements / threads, threads>>>(a, b, sum);
+  cudaEventRecord(end);
+  cudaDeviceSynchronize();
   float bytes = 0;
   cudaEventElapsedTime(&bytes, start, end);
-  cudaStream_t other = nullptr;
-  cudaStreamCreate(&other);
-  std::printf(" %ld; %ld; %ld | %.0f |", first, later, launches_of_one(), static_cast<double>(bytes));
-  cudaStreamDestroy(other);
+  std::printf(" %ld | %.0f |", sim::count("launches") - before, static_cast<double>(bytes));
 }
 
 /// The least of several rounds, in microseconds of CPU time, with the simulated runtime's share.

@@ -4,7 +4,7 @@ cmake --build "$build" --target cuguard_definitions cuguard_sanitizer >/dev/null
 compile=(nvcc -std=c++17 -O3 -arch=sm_80 -cudart shared -Iinclude -DCUGUARD_SEPARATE_COMPILATION benchmarks/sanitizer_costs.cu)
 libraries=("-L$build" -lcuguard_sanitizer -lcuguard_definitions)
 
-echo "| Build | Launches: the first; later; beside another stream | Bytes moved | Heap, KiB: 20,000 launches | 200,000 | Host µs: 10 allocations | 100,000 |"
+echo "| Build | Launches | Bytes moved | Heap, KiB: 20,000 launches | 200,000 | Host µs: 10 allocations | 100,000 |"
 echo "|---|---|---|---|---|---|---|"
 for header in "" auto.hpp sanitize.hpp; do
   "${compile[@]}" ${header:+"-Xcompiler=-include,cuguard/$header"} "${libraries[@]}" -o "$build/sanitizer_costs"

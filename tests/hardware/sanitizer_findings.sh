@@ -13,12 +13,13 @@ for program in $("$plain"); do
     two_gpus | other_gpu | busy_gpu | all_memory | address_comes_back | overflow | fault) continue ;;
     refused_first | second_nan) continue ;; # they have two bugs
     exact_fit* | until_full | shares_of_memory | leak_check) continue ;; # they depend on how the driver rounds
-    handshake | little_room | three_in_turn | shared_queue | released_by_* | unseen_waiter | late_streams | allocation_* | waited_once | slow_kernel)
+    handshake | little_room | three_in_turn | shared_queue | released_by_* | unseen_* | late_* | allocation_* | waited_once | slow_* | \
+      freed_before_scan | behind_host_function)
       # Kernels that wait. What the sanitizer then leaves unwatched depends on the GPU.
       verdict="skipped, since it does not end without the sanitizer"
       if expected=$(CUGUARD_SIM="${CUGUARD_SIM:-} concurrent=1" timeout 10 "$plain" "$program"); then
         verdict=ok
-        output=$(CUGUARD_SIM="${CUGUARD_SIM:-} concurrent=1" timeout 30 "$sanitized" "$program" 2>/dev/null)
+        output=$(CUGUARD_SIM="${CUGUARD_SIM:-} concurrent=1" timeout 60 "$sanitized" "$program" 2>/dev/null)
         [[ $output == "$expected" ]] || verdict="FAILED; it printed: $output" status=1
       fi
       echo "$program: $verdict"

@@ -24,7 +24,7 @@ inline volatile int* host_flag() {
 
 struct gpu_room {
   unsigned multiprocessors = 0;
-  std::size_t all_shared = 0;
+  std::size_t all_shared = 0;         ///< leaves no room on a multiprocessor
   std::size_t nearly_all_shared = 0;  ///< leaves room on a multiprocessor only for a block that needs none
 
   gpu_room() {
@@ -109,7 +109,7 @@ PROGRAM(released_by_copy) {
   const int one = 1;
   float seen = 0;
   cudaMemcpy(flag, &zero, sizeof zero, cudaMemcpyHostToDevice);
-  meet<<<at.multiprocessors, 1, at.nearly_all_shared, at.first>>>(nullptr, flag, nullptr);
+  meet<<<at.multiprocessors, 1, at.all_shared, at.first>>>(nullptr, flag, nullptr);
   void* scratch = nullptr;
   cudaMallocAsync(&scratch, 64, at.second);
   cudaMemcpyAsync(&seen, at.marks, sizeof seen, cudaMemcpyDeviceToHost, at.second);
@@ -150,11 +150,26 @@ PROGRAM(allocation_behind) {
 // The fill of the new buffer finds room only after the program has written it.
 PROGRAM(allocation_beside) {
   const meeting at;
-  library::occupy(at.multiprocessors, at.nearly_all_shared, at.flags, at.first);
+  library::occupy(at.multiprocessors, at.all_shared, at.flags, at.first);
   float* late = upload(ramp<float>(4));
   cudaMemsetAsync(at.flags, 1, sizeof(int), at.second);
   cudaDeviceSynchronize();
   show(late);
+  at.end(bug);
+}
+
+// The scan before the copy finds no room until its buffer is gone.
+PROGRAM(freed_before_scan) {
+  const meeting at;
+  float* gone = nullptr;
+  float* seen = nullptr;
+  cudaMallocAsync(&gone, bytes_of<float>(count), at.second);
+  cudaMemsetAsync(gone, 0, bytes_of<float>(count), at.second);
+  cudaMallocHost(&seen, bytes_of<float>(count));
+  library::occupy(at.multiprocessors, at.all_shared, at.flags, at.first);
+  cudaMemcpyAsync(seen, gone, bytes_of<float>(count), cudaMemcpyDeviceToHost, at.second);
+  cudaFreeAsync(gone, at.second);
+  cudaMemsetAsync(at.flags, 1, sizeof(int), at.second);
   at.end(bug);
 }
 
@@ -251,15 +266,15 @@ PROGRAM(late_filler) {
   meeting().end(bug);
 }
 
-// Another library's kernel takes all the room that the first has left, and waits for a copy behind that one.
+// Another library's kernel takes nearly all the room that the first has left, and waits for a copy behind that one.
 PROGRAM(unseen_filler) {
   const gpu_room room;
   volatile int* start = host_flag();
   int* flag = upload(std::vector<int>(1));
   const int one = 1;
-  library::occupy(1, 0, upload(std::vector<int>{1}), nullptr);
+  library::occupy(1, 0, upload(std::vector<int>{1}), nullptr);  // which loads it
   meet<<<1, 1>>>(nullptr, start, upload(ramp<float>(1)));
-  library::occupy(room.multiprocessors, room.all_shared, flag, library::new_stream());
+  library::occupy(room.multiprocessors, room.nearly_all_shared, flag, library::new_stream());
   *start = 1;
   cudaMemcpyAsync(flag, &one, sizeof one, cudaMemcpyHostToDevice);
   cudaDeviceSynchronize();

@@ -120,6 +120,7 @@ WAITING = [
     "allocation_behind",
     "allocation_beside",
     "waited_once",
+    "freed_before_scan",
     "late_filler",
     "unseen_filler",
     "unseen_streams",
@@ -284,9 +285,9 @@ class FullGpu(Case):
 class KernelsThatWait(Case):
     """A deadlock ends the simulator. The programs run together, since each makes the sanitizer wait."""
 
-    def endings(self, programs, queues, *arguments):
+    def endings(self, programs, machine, queues, *arguments):
         def ending(program):
-            options = {"machine": "concurrent=1", "env": {"CUDA_DEVICE_MAX_CONNECTIONS": queues}}
+            options = {"machine": machine, "env": {"CUDA_DEVICE_MAX_CONNECTIONS": queues}}
             plain, sanitized = (simulate(each, program, *arguments, **options) for each in (PLAIN, SANITIZED))
             self.assertEqual(
                 (plain.returncode, sanitized.returncode), (0, 0), f"{program}: {sanitized.stderr}"
@@ -298,14 +299,17 @@ class KernelsThatWait(Case):
             return dict(zip(programs, pool.map(ending, programs), strict=True))
 
     def test_they_end_as_without_the_sanitizer_which_goes_on_watching(self):
-        self.assertEqual(
-            self.endings(WAITING, None, "bug"), {each: [("root<float>", "value.nan")] for each in WAITING}
-        )
+        wanted = {each: [("root<float>", "value.nan")] for each in WAITING}
+        self.assertEqual(self.endings(WAITING, "in-order=1", None, "bug"), wanted)
+
+    @slow
+    def test_they_do_where_a_kernel_may_overtake_one_that_finds_no_room(self):
+        self.assertEqual(self.endings(WAITING, "concurrent=1", None), {each: [] for each in WAITING})
 
     @slow
     def test_they_do_where_all_streams_share_one_hardware_queue(self):
         programs = [each for each in WAITING if each != "waited_once"]  # which then never ends by itself
-        self.assertEqual(self.endings(programs, "1"), {each: [] for each in programs})
+        self.assertEqual(self.endings(programs, "concurrent=1", "1"), {each: [] for each in programs})
 
     def test_a_slow_kernel_is_scanned_at_the_next_call_in_its_stream(self):
         for program in SLOW:
