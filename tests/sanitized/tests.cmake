@@ -9,4 +9,6 @@ if(sanitized_sources)
     set_target_properties(${target} PROPERTIES CUDA_ARCHITECTURES 80-virtual CUDA_STANDARD 17)
   endforeach()
   target_link_libraries(sanitized_programs PRIVATE cuguard::sanitize)
+  # The simulator takes a kernel's registers from its machine code.
+  set_target_properties(sanitized_programs PROPERTIES CUDA_ARCHITECTURES 80)
 endif()

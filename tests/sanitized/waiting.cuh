@@ -293,6 +293,47 @@ PROGRAM(unseen_streams) {
   meeting().end(bug);
 }
 
+__global__ void hoard_registers(const volatile int* awaited, volatile float* marks) {
+  if (this_index() != 0) return;
+  float kept[26];
+#pragma unroll
+  for (float& each : kept) each = marks[0];
+  while (*awaited == 0) {
+  }
+#pragma unroll
+  for (const float each : kept) marks[1] = each;
+}
+
+/// The shape that leaves each multiprocessor the fewest registers in which `meet` can still run.
+inline void hoard_but_for_meet(const meeting& at) {
+  const auto of_a_warp = [](auto kernel) {
+    cudaFuncAttributes attributes{};
+    cudaFuncGetAttributes(&attributes, kernel);
+    return (attributes.numRegs + 7) / 8 * 256;
+  };
+  int least = INT_MAX;
+  unsigned grid = 1;
+  unsigned block = 1;
+  for (int warps = 2; warps <= 32; ++warps) {
+    int resident = 0;
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, hoard_registers, 32 * warps, 0);
+    const int left = 65536 - resident * warps * of_a_warp(hoard_registers);
+    if (resident * warps >= 64 || left < 4 * of_a_warp(meet) || left >= least) continue;
+    least = left;
+    grid = static_cast<unsigned>(resident) * at.multiprocessors;
+    block = static_cast<unsigned>(32 * warps);
+  }
+  hoard_registers<<<grid, block, 0, at.first>>>(at.flags, at.marks);
+}
+
+// The kernel that waits leaves registers for the one that releases it, and none for a scan.
+PROGRAM(few_registers) {
+  const meeting at;
+  hoard_but_for_meet(at);
+  meet<<<1, 1, 0, at.second>>>(at.flags, nullptr, upload(ramp<float>(1)));
+  at.end(bug);
+}
+
 // A host function holds its stream until the program has queued the rest.
 PROGRAM(behind_host_function) {
   const meeting at;

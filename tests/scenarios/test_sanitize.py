@@ -121,6 +121,7 @@ WAITING = [
     "allocation_beside",
     "waited_once",
     "freed_before_scan",
+    "few_registers",
     "late_filler",
     "unseen_filler",
     "unseen_streams",

@@ -50,7 +50,9 @@ int blocks_that_fit(const context& in, std::size_t multiprocessor, const resourc
     left = {left.blocks - count, left.warps - count * taken.warps, left.registers - count * taken.registers,
             left.shared - count * taken.shared};
   }
-  return std::min({left.blocks, left.warps / block.warps, left.registers / block.registers,
+  // A warp's registers come from one quarter of the multiprocessor, and the quarters fill evenly.
+  const int warps_by_registers = left.registers / 4 / (block.registers / block.warps) * 4;
+  return std::min({left.blocks, left.warps / block.warps, warps_by_registers / block.warps,
                    left.shared / std::max(block.shared, 1)});
 }
 

@@ -5,6 +5,7 @@
 #include "../probe/memory_identity.hpp"
 #include "../rules/sanitize_findings.hpp"
 #include "patience.hpp"
+#include "register_book.hpp"
 #include "scan_order.hpp"
 
 CUGUARD_DETAIL_BEGIN
@@ -36,8 +37,9 @@ struct device_scanner {
   int ordinal = 0;
   scan_answer* answer = nullptr;  ///< the process's own memory, so it outlives a reset and the runtime
   scan_workspace workspace;
-  patience_record for_room, for_streams;
+  patience_record for_room, for_registers, for_streams;
   loan_book loans;
+  register_book registers;
   bool is_ready = false;
   bool is_preparing = false;
   bool has_failed = false;
@@ -99,9 +101,8 @@ class scan_session : uncopyable {
 };
 
 /// Loads the first of the files' kernels that can run on the current device; null if none can.
-inline const void* find_scan_kernel(const scan_kernel* newest_unfit) {
+inline const void* find_scan_kernel(const scan_kernel* newest_unfit, kernel_facts& facts) {
   for (const scan_kernel* each = newest_scan_kernel(); each && each != newest_unfit; each = each->next) {
-    kernel_facts facts;
     if (probe_kernel(each->address, facts) == 0 && facts.max_threads >= static_cast<int>(scan_threads))
       return each->address;
   }

@@ -6,16 +6,6 @@
 
 CUGUARD_DETAIL_BEGIN
 
-/// A wait that began after `ticket` has ended: for one stream, or with 0 for all of a device.
-struct finished_wait {
-  int device;
-  u64 stream, ticket;
-
-  bool covers(int other_device, u64 other_stream, u64 other_ticket) const {
-    return (stream == 0 ? other_device == device : other_stream == stream) && other_ticket <= ticket;
-  }
-};
-
 /// Pins a job's allocations, unless one of them has gone.
 inline bool pin_again(sanitizer_state& state, const scan_job& job, list<allocation*>& homes) {
   for (unsigned i = 0; i < job.region_count; ++i) {
@@ -63,6 +53,8 @@ inline void note_wait(cudaStream_t stream, u64 ticket) {
     for (returned_loan& each : scanner_of(*state, device).loans.returned) {
       if (wait.covers(device, each.stream, each.ticket)) each.stream = 0;
     }
+    for (device_scanner* each = state->scanners; each; each = each->next)
+      each->registers.give_back(wait, each->ordinal);
   }
   while (make_late_scan(wait)) {
   }

@@ -23,26 +23,22 @@ class watched_launch : uncopyable {
     job_.subject.place = is_source_file(line.file) || !caller ? nullptr : place_of(caller, nullptr);
     job_.subject.site = site_ = &site_for(launch, line, job_.subject.place);
     // Also with nothing to scan: once this launch runs, loading the scan kernel could wait for it.
-    device_scanner* const scanner = ready_scanner(device_);
-    turn_.take(scanner, scan_purpose::launch);
+    scanner_ = ready_scanner(device_);
+    turn_.take(scanner_, scan_purpose::launch);
     {
       const locked_state state;
-      if (!plan(*state, launch, arguments) || !scanner) return;
-      plan_.change_pins(1);
-      scanner_ = scanner;
+      is_pinned_ = plan(*state, launch, arguments) && scanner_;
+      if (is_pinned_) plan_.change_pins(1);
     }
-    status_ = turn_.await_earlier_work();
-    write_off_rivals(*locked_state(), job_);
-    if (status_ != 0) return;
-    if_late_ = sanitizer_limit::crowded;
-    status_ = run_pass(*scanner_, job_, scan_pass::before);
+    if (is_pinned_) scan_beforehand();
+    if (scanner_) book_registers(launch);
   }
 
   void finish(cudaError_t status) {
     const last_error_keeper kept;
-    if (scanner_ && status_ == 0 && status == cudaSuccess) scan_afterwards();
+    if ((is_pinned_ || is_booked_) && status_ == 0) follow_up(status == cudaSuccess);
     const locked_state state;
-    if (scanner_) plan_.change_pins(-1);
+    if (is_pinned_) plan_.change_pins(-1);
     if (status != cudaSuccess || !site_) return;
     note_failed_scan(*state, status_, if_late_, job_);
     if (!site_->is_complete && !state->has_said(sanitizer_limit::no_sizes))
@@ -93,17 +89,43 @@ class watched_launch : uncopyable {
     warned_ |= bit;
   }
 
-  /// A kernel that can read the host's memory is the likeliest to be waiting, and may not wait for ever. One
-  /// with more threads than the GPU holds is the likeliest to be only slow.
+  /// Whether it has more threads than the GPU can hold at once.
+  bool is_oversized() const { return threads_ > u64{2048} * scanner_->workspace.multiprocessors; }
+
+  /// A kernel that can read the host's memory is the likeliest to be waiting, and may not wait for ever. An
+  /// oversized one is the likeliest to be only slow.
   long patience() const {
-    constexpr u64 most_resident = 2048;
-    if (has_host_memory_) return a_moment;
-    return threads_ > most_resident * scanner_->workspace.multiprocessors ? half_a_minute : two_seconds;
+    return has_host_memory_ ? a_moment : is_oversized() ? half_a_minute : two_seconds;
   }
 
-  void scan_afterwards() {
-    status_ = await_stream(stream_, site_->patience, patience());
-    if (status_ == 0) status_ = conclude(*scanner_, job_);
+  void scan_beforehand() {
+    status_ = turn_.await_earlier_work();
+    write_off_rivals(*locked_state(), job_);
+    if (status_ != 0) return;
+    if_late_ = sanitizer_limit::crowded;
+    status_ = run_pass(*scanner_, job_, scan_pass::before);
+  }
+
+  /// Not of a launch with less than a warp for each multiprocessor.
+  void book_registers(const launch_record& launch) {
+    const uint3 grid = launch.size.grid;
+    const uint3 block = launch.size.block;
+    const u64 warps = (u64{block.x} * block.y * block.z + 31) / 32 * grid.x * grid.y * grid.z;
+    const u64 multiprocessors = scanner_->workspace.multiprocessors;
+    kernel_facts kernel;
+    if (warps < multiprocessors || is_oversized() || probe_kernel(launch.kernel, kernel) != 0) return;
+    const u64 registers = warps * registers_of_a_warp(kernel.registers);
+    const scan_session between_scans(*scanner_);
+    const locked_state state;
+    is_booked_ = scanner_->registers.can_hold(registers);
+    if (is_booked_) scanner_->registers.take(stream_key(stream_, device_), job_.subject.ticket, registers);
+  }
+
+  void follow_up(bool was_launched) {
+    const int end = await_stream(stream_, site_->patience, patience());
+    if (end == 0) note_wait(stream_, job_.subject.ticket);
+    if (!is_pinned_ || !was_launched) return;
+    status_ = end != 0 ? end : conclude(*scanner_, job_);
     if (status_ != cudaErrorNotReady) return;
     turn_.owe_scan(patience());
     status_ = 0;
@@ -111,13 +133,15 @@ class watched_launch : uncopyable {
 
   cudaStream_t stream_;
   int device_ = -1;
-  device_scanner* scanner_ = nullptr;  ///< null unless there is something to scan, which is then pinned
+  device_scanner* scanner_ = nullptr;
   launch_site* site_ = nullptr;
   scan_job job_{};
   scan_plan plan_{job_, sanitizer().checks.memory};
   stream_turn turn_;
   u64 threads_ = 0;
   bool has_host_memory_ = false;
+  bool is_pinned_ = false;  ///< there is something to scan
+  bool is_booked_ = false;
   placed_findings warnings_;
   u64 warned_ = 0;
   int status_ = 0;  ///< of the latest wait or scan

@@ -67,13 +67,15 @@ inline device_scanner& scanner_of(sanitizer_state& state, int device) {
 inline void prepare_scanner(device_scanner& scanner) {
   const relaxed_capture relaxed;
   scan_workspace made;
-  made.kernel = find_scan_kernel(scanner.newest_unfit);
+  kernel_facts kernel;
+  made.kernel = find_scan_kernel(scanner.newest_unfit, kernel);
   const int status =
       made.kernel ? make_workspace(scanner.ordinal, scanner.answer, sanitizer().hardware_queues, made) : 0;
   const locked_state state;
   made.identity = state->driver.identity_of(number_of(made.scratch)).id;
   made.context = state->driver.context();
   scanner.workspace = made;
+  scanner.registers = {made.multiprocessors, kernel.registers};
   scanner.is_preparing = false;
   scanner.is_behind = true;
   scanner.is_ready = made.kernel && status == 0;
@@ -136,20 +138,29 @@ inline scan_range range_of(const scan_region& region, scan_pass pass) {
           pass == scan_pass::inputs ? 0 : region.zone, region.type};
 }
 
+inline void copy_answer(const scan_answer& answer, scan_pass pass, scan_job& job) {
+  for (unsigned i = 0; i < job.region_count; ++i) {
+    scanned_region& found = job.found[i];
+    if (pass == scan_pass::inputs && found.region.time != scan_time::on_demand) continue;
+    (pass == scan_pass::after ? found.after : found.before) = answer.tallies[i];
+    if (pass == scan_pass::after && found.after.of[nans].count != 0)
+      std::memcpy(found.sample, answer.samples[i], sizeof found.sample);
+  }
+}
+
 /// Runs one scan to its end, on the current device. Returns as scan_session::run does.
 inline int run_pass(device_scanner& scanner, scan_job& job, scan_pass pass) {
   scan_order order{nullptr, nullptr, 0, job.pitch, job.row_bytes, job.region_count, pass == scan_pass::fill, {}};
   for (unsigned i = 0; i < job.region_count; ++i) order.ranges[i] = range_of(job.regions[i], pass);
   while (job.found.size() < job.region_count) job.found.push_back({job.regions[job.found.size()], {}, {}, {}});
-  const scan_session session(scanner);
-  const int status = session.run(order);
-  for (unsigned i = 0; status == 0 && i < job.region_count; ++i) {
-    scanned_region& found = job.found[i];
-    if (pass == scan_pass::inputs && found.region.time != scan_time::on_demand) continue;
-    (pass == scan_pass::after ? found.after : found.before) = scanner.answer->tallies[i];
-    if (pass == scan_pass::after && found.after.of[nans].count != 0)
-      std::memcpy(found.sample, scanner.answer->samples[i], sizeof found.sample);
-  }
+  int status = cudaErrorNotReady;
+  scanner.for_registers.await(two_seconds, [&] {
+    const scan_session session(scanner);
+    if (!(locked_state(), scanner.registers.has_room())) return int{cudaErrorNotReady};
+    status = session.run(order);
+    if (status == 0) copy_answer(*scanner.answer, pass, job);
+    return 0;
+  });
   return status;
 }
 
