@@ -266,7 +266,8 @@ PROGRAM(late_filler) {
   meeting().end(bug);
 }
 
-// Another library's kernel takes nearly all the room that the first has left, and waits for a copy behind that one.
+// Another library's kernel takes nearly all the room that the first has left, and waits for a copy behind
+// that one.
 PROGRAM(unseen_filler) {
   const gpu_room room;
   volatile int* start = host_flag();

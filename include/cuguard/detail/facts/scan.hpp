@@ -124,12 +124,12 @@ struct launch_shape {
 
 /// What the scans were made for.
 struct scan_subject {
-  const launch_site* site;    ///< of a launch
-  const source_place* place;  ///< of a copy, a free, or a launch whose line says little
-  u64 number, repeat;         ///< of the launch: in the process, and from its site
-  u64 ticket;                 ///< orders all scans
-  u64 settled;                ///< the scans up to this ticket had ended when this one was planned
-  u64 lane;                   ///< stands for the stream and the thread
+  const launch_site* site;                ///< of a launch
+  const source_place* place;              ///< of a copy, a free, or a launch whose line says little
+  u64 number, repeat;                     ///< of the launch: in the process, and from its site
+  u64 ticket;                             ///< orders all scans
+  u64 settled;                            ///< the scans up to this ticket had ended when this one was planned
+  u64 lane;                               ///< stands for the stream and the thread
   short nan_argument, infinite_argument;  ///< a number that was passed by value, from 1; or 0
   short nan_member_argument;              ///< a struct in which a word has the bits of a NaN
   short unseen_argument;                  ///< one that leads to memory which is not scanned

@@ -342,7 +342,7 @@ inline void report_values(const scan_facts& scan, const sought_value& value, val
 
   const value_origin arrival =
       held ? value_origin{true, place_in(*held, held->before.of[value.kind]), held} : arrival_of(scan, value);
-  const bool may_pass_on = !arrival.text.empty() || !buffer->rival.launch.empty();
+  const bool may_pass_on = held || !arrival.text.empty() || !buffer->rival.launch.empty();
   if (history.has_reported && may_pass_on) {
     if (history.has_doubted || passes_on(scan, value.kind, history)) return;
     history.has_doubted = true;

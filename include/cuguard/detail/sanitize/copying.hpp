@@ -81,7 +81,8 @@ class watched_copy {
         target->allocated->copied_from = source_->allocated;
       const bool is_to_host =
           ends[0].state == argument_state::foreign || ends[0].state == argument_state::pinned;
-      if (source_ && is_to_host && from.reach() != 0 && !contains(call.name, "Async")) awaited_ = state->tickets;
+      if (source_ && is_to_host && from.reach() != 0 && !contains(call.name, "Async"))
+        awaited_ = state->tickets;
       if (source_ && !(is_to_host && source_->is_poisoned && from.reach() != 0)) source_ = nullptr;
       if (source_) ++source_->pins;
       if (source_) plan_scan(from);
@@ -92,7 +93,8 @@ class watched_copy {
     }
     if (!source_) return;
     job_.subject.place = place_of(call.caller, call.name);
-    if (awaited_ == 0) scan_before(call);  // a blocking copy does the waiting itself, and is scanned afterwards
+    if (awaited_ == 0)
+      scan_before(call);  // a blocking copy does the waiting itself, and is scanned afterwards
   }
 
   /// Whether a finding says why the call failed, if it did.

@@ -93,7 +93,8 @@ class scan_session : uncopyable {
     order.answer = workspace.mapped_answer;
     order.number = ++scanner_.orders;
     void* arguments[] = {&order};
-    return clear_if_failed(unhooked::launch(workspace.kernel, static_cast<unsigned>(wanted < most ? wanted : most),
+    return clear_if_failed(unhooked::launch(workspace.kernel,
+                                            static_cast<unsigned>(wanted < most ? wanted : most),
                                             scan_threads, arguments, 0, workspace.stream));
   }
 

@@ -163,8 +163,8 @@ struct sanitized_call {
     call_outcome outcome{};
     if constexpr (is_allocation(Role) || is_transfer(Role) || Role == call_role::deallocation) {
       outcome = make_sanitized_call<Role>(name, __builtin_return_address(0), is_twin, real, arguments...);
-    } else if constexpr (Role == call_role::stream_destruction || Role == call_role::device_wait || Role == call_role::stream_wait ||
-                         Role == call_role::stream_query) {
+    } else if constexpr (Role == call_role::stream_destruction || Role == call_role::device_wait ||
+                         Role == call_role::stream_wait || Role == call_role::stream_query) {
       const u64 ticket = latest_ticket();
       outcome.status = real(arguments...);
       if (outcome.status == cudaSuccess)

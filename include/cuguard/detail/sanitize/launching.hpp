@@ -82,7 +82,8 @@ class watched_launch : uncopyable {
 
   /// Not of those in structs, which often keep a pointer that is no longer used.
   void warn_of_pointer(const argument_facts& given) {
-    const bool is_unusable = given.state == argument_state::freed || given.state == argument_state::other_device;
+    const bool is_unusable =
+        given.state == argument_state::freed || given.state == argument_state::other_device;
     const u64 bit = u64{1} << given.argument % 64;
     if (!is_unusable || given.member >= 0 || (site_->warned & bit) != 0) return;
     judge_pointer(facts_of(job_.subject), given, device_, warnings_);
@@ -94,9 +95,7 @@ class watched_launch : uncopyable {
 
   /// A kernel that can read the host's memory is the likeliest to be waiting, and may not wait for ever. An
   /// oversized one is the likeliest to be only slow.
-  long patience() const {
-    return has_host_memory_ ? a_moment : is_oversized() ? half_a_minute : two_seconds;
-  }
+  long patience() const { return has_host_memory_ ? a_moment : is_oversized() ? half_a_minute : two_seconds; }
 
   void scan_beforehand() {
     status_ = turn_.await_earlier_work();

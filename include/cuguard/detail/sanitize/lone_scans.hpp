@@ -1,4 +1,5 @@
-// The scans that stand alone: of a copy's source, of a buffer that is about to be freed, and the fill of a new one.
+// The scans that stand alone: of a copy's source, of a buffer that is about to be freed, and the fill of a
+// new one.
 #pragma once
 
 #include "turns.hpp"

@@ -23,7 +23,8 @@ inline long steady_nanoseconds() {
   return now.seconds * 1'000'000'000 + now.nanoseconds;
 }
 
-/// Asks until the answer is other than "not ready", or once more after the time is up. Returns the last answer.
+/// Asks until the answer is other than "not ready", or once more after the time is up. Returns the last
+/// answer.
 template <class Query>
 int ask_for(long patience, const Query& ask) {
   constexpr long eager = 2'000'000, longest_pause = 5'000'000;

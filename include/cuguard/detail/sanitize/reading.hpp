@@ -105,7 +105,8 @@ inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& s
 inline void judge_held_scans(sanitizer_state& state) {
   for (scan_facts& scan : state.held) {
     for (buffer_facts& buffer : scan.buffers) find_extent(state, buffer);
-    if (scan.subject.wants_infinities) judge_values(scan, sought_infinity, state.infinity_history, state.findings);
+    if (scan.subject.wants_infinities)
+      judge_values(scan, sought_infinity, state.infinity_history, state.findings);
     if (scan.subject.wants_nans) judge_values(scan, sought_nan, state.nan_history, state.findings);
   }
   state.held = {};
@@ -119,7 +120,8 @@ inline void judge_job(sanitizer_state& state, const scan_job& job) {
   scan.variables = variable_names();
   scan.has_unwatched_launches =
       state.has_said(sanitizer_limit::waiting) || state.has_said(sanitizer_limit::crowded);
-  for (const scanned_region& each : job.found) scan.buffers.push_back(facts_of(state, job.subject, each, judged));
+  for (const scanned_region& each : job.found)
+    scan.buffers.push_back(facts_of(state, job.subject, each, judged));
   for (const buffer_facts& buffer : scan.buffers) {
     const std::size_t count = state.findings.size();
     judge_memory(scan, buffer, buffer.region.allocated->has_overrun, state.findings);
@@ -129,7 +131,8 @@ inline void judge_job(sanitizer_state& state, const scan_job& job) {
   if (job.subject.purpose != scan_purpose::launch) return;
   bool is_clear = state.held.empty();
   for (const buffer_facts& buffer : scan.buffers)
-    is_clear = is_clear && (buffer.region.time == scan_time::never || buffer.region.covered == buffer.region.size);
+    is_clear =
+        is_clear && (buffer.region.time == scan_time::never || buffer.region.covered == buffer.region.size);
   state.held.push_back(scan);
   if (is_clear) judge_held_scans(state);
 }

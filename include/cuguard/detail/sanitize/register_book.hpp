@@ -1,5 +1,5 @@
-// A GPU may start no later kernel while a scan waits for room. A scan is as small as any kernel in all but its
-// registers, so none is submitted while guarded launches may be holding too many of those.
+// A GPU may start no later kernel while a scan waits for room. A scan is as small as any kernel in all but
+// its registers, so none is submitted while guarded launches may be holding too many of those.
 #pragma once
 
 #include "../facts/scan.hpp"
@@ -26,7 +26,8 @@ class register_book {
   register_book() = default;
   /// A warp takes its registers from one of a multiprocessor's four parts.
   register_book(u64 multiprocessors, int of_a_scan_thread)
-      : all_(65536 * multiprocessors), reserve_(4 * registers_of_a_warp(of_a_scan_thread) * multiprocessors) {}
+      : all_(65536 * multiprocessors),
+        reserve_(4 * registers_of_a_warp(of_a_scan_thread) * multiprocessors) {}
 
   /// A launch that does not fit the GPU keeps later kernels waiting by itself.
   bool can_hold(u64 registers) const { return registers <= all_; }

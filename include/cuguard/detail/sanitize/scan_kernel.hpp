@@ -187,17 +187,17 @@ __device__ inline void tally_values(thread_share share, pointee type, u64 pitch,
 }
 
 /// The host withdraws an order and then looks whether it has begun; the first block says that it has begun
-/// and then looks for a withdrawal. So one of them sees the other. The other blocks follow the first.
+/// and then looks for a withdrawal. So one of them sees the other. The other blocks follow the first. One
+/// thread of each block asks.
 __device__ __forceinline__ bool is_wanted(const scan_order& order) {
   scan_scratch& scratch = *order.scratch;
-  if (threadIdx.x == 0 && atomicMax(&scratch.begun, order.number) < order.number) {
+  if (atomicMax(&scratch.begun, order.number) < order.number) {
     afresh(order.answer->begun) = order.number;
     __threadfence_system();
     afresh(scratch.is_wanted) = afresh(order.answer->withdrawn) < order.number;
     __threadfence();
     afresh(scratch.decided) = order.number;
   }
-  __syncthreads();
   while (afresh(scratch.decided) != order.number) {
   }
   __threadfence();
@@ -221,15 +221,17 @@ __device__ __forceinline__ void answer(const scan_order& order) {
                 {found.count, found.inverted_first, found.last});
   }
   __syncthreads();
-  for (unsigned i = threadIdx.x; i < order.range_count * sizeof(region_tally) / sizeof(u64); i += scan_threads)
-    reinterpret_cast<u64*>(order.answer->tallies)[i] = atomicExch(reinterpret_cast<u64*>(tallies) + i, u64{0});
+  for (unsigned i = threadIdx.x; i < order.range_count * sizeof(region_tally) / sizeof(u64);
+       i += scan_threads)
+    reinterpret_cast<u64*>(order.answer->tallies)[i] =
+        atomicExch(reinterpret_cast<u64*>(tallies) + i, u64{0});
   if (threadIdx.x != 0) return;
   order.scratch->finished_blocks = 0;
   order.answer->finished = order.number;
 }
 
 __device__ __forceinline__ void carry_out(const scan_order& order) {
-  if (!is_wanted(order)) return;
+  if (__syncthreads_or(threadIdx.x == 0 && is_wanted(order)) == 0) return;
   const u64 thread = u64{blockIdx.x} * scan_threads + threadIdx.x;
   const u64 threads = u64{gridDim.x} * scan_threads;
   for (unsigned i = 0; i < order.range_count; ++i) {

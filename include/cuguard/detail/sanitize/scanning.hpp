@@ -150,9 +150,11 @@ inline void copy_answer(const scan_answer& answer, scan_pass pass, scan_job& job
 
 /// Runs one scan to its end, on the current device. Returns as scan_session::run does.
 inline int run_pass(device_scanner& scanner, scan_job& job, scan_pass pass) {
-  scan_order order{nullptr, nullptr, 0, job.pitch, job.row_bytes, job.region_count, pass == scan_pass::fill, {}};
+  scan_order order{nullptr, nullptr, 0, job.pitch, job.row_bytes, job.region_count, pass == scan_pass::fill,
+                   {}};
   for (unsigned i = 0; i < job.region_count; ++i) order.ranges[i] = range_of(job.regions[i], pass);
-  while (job.found.size() < job.region_count) job.found.push_back({job.regions[job.found.size()], {}, {}, {}});
+  while (job.found.size() < job.region_count)
+    job.found.push_back({job.regions[job.found.size()], {}, {}, {}});
   int status = cudaErrorNotReady;
   scanner.for_registers.await(two_seconds, [&] {
     const scan_session session(scanner);
@@ -187,7 +189,8 @@ inline int conclude(device_scanner& scanner, scan_job& job) {
 }
 
 /// Says why a scan was not made, unless a fault is the reason.
-inline void note_failed_scan(sanitizer_state& state, int status, sanitizer_limit if_late, const scan_job& job) {
+inline void note_failed_scan(sanitizer_state& state, int status, sanitizer_limit if_late,
+                             const scan_job& job) {
   if (status == cudaErrorNotReady) {
     state.limit(if_late, job.subject.site ? job.subject.site->in_words() : job.subject.place->call);
   } else if (status != 0 && !look_up_cuda(status).sticky) {

@@ -115,7 +115,8 @@ inline bool make_loan(const allocation_request& request, const shortage& lack, u
   const u64 bytes = lack.bytes + added;
   // As a pool does, a stream reuses what it has freed, and any reuses what has been waited for.
   void* pointer = take_returned_loan(device, [&](const returned_loan& each) {
-    const bool is_in_order = request.from == allocator::pool && each.stream == stream_key(request.stream, device);
+    const bool is_in_order =
+        request.from == allocator::pool && each.stream == stream_key(request.stream, device);
     return (is_in_order || each.stream == 0) && each.bytes >= bytes;
   });
   if (!pointer && probe_attribute(cudaDevAttrConcurrentManagedAccess, device, 0) != 0)

@@ -16,7 +16,7 @@ struct source_place {
   u64 key;
   source_place* next;
   call_path path;
-  const char* call;  ///< null for a launch
+  const char* call;                 ///< null for a launch
   bool has_overrun;                 ///< one has been reported for a buffer that was allocated here
   const source_place* copied_from;  ///< where the source of the latest copy into such a buffer was allocated
 };

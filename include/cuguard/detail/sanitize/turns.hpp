@@ -1,7 +1,7 @@
-// Keeps scans in the order of the program's streams, without putting them there. A scan in such a stream could
-// not be taken back, and would hold up for ever what a running kernel waits for, if it found no room or
-// blocked a hardware queue. So the host waits for the stream, and then for the scan in the sanitizer's own. If
-// either takes too long, the program goes ahead without it.
+// Keeps scans in the order of the program's streams, without putting them there. A scan in such a stream
+// could not be taken back, and would hold up for ever what a running kernel waits for, if it found no room or
+// blocked a hardware queue. So the host waits for the stream, and then for the scan in the sanitizer's own.
+// If either takes too long, the program goes ahead without it.
 #pragma once
 
 #include "late_scans.hpp"
@@ -111,7 +111,8 @@ class stream_turn : uncopyable {
     if (status != 0) return status;
     status = clear_if_failed(cudaEventRecord(event, stream_));
     if (status == 0)
-      status = scanner_->for_streams.await(two_seconds, [&] { return clear_if_failed(cudaEventQuery(event)); });
+      status =
+          scanner_->for_streams.await(two_seconds, [&] { return clear_if_failed(cudaEventQuery(event)); });
     clear_if_failed(cudaEventDestroy(event));
     return status;
   }
