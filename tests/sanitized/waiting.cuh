@@ -240,6 +240,16 @@ PROGRAM(slow_and_overtaken) {
   show(x);
 }
 
+// It is the kernel that is queued behind the slow one that passes the end of the integers.
+PROGRAM(slow_and_followed) {
+  volatile int* flag = host_flag();
+  int* labels = upload(std::vector<int>(count));
+  meet<<<1, 1>>>(labels, flag, nullptr);
+  set_all<<<blocks, threads>>>(labels, 7, bug ? count + 1 : count);
+  *flag = 1;
+  show(labels);
+}
+
 // As a benchmark does, it queues its work behind a kernel that holds the stream, round after round.
 PROGRAM(released_by_host) {
   volatile int* flag = host_flag();

@@ -162,6 +162,7 @@ class SeededBugs(Case):
             "until_full",
             "large_grids",
             "slow_and_overtaken",
+            "slow_and_followed",
             "leak_check",
             "refused_first",
         ]
@@ -325,6 +326,12 @@ class KernelsThatWait(Case):
         self.assertEqual([each["id"] for each in found], ["sanitize.limited", "value.nan"])
         self.assertIn("root_when_released", found[0]["first_case"])
         self.assert_has(found[1], {"kernel": "root<float>", "origin": "made here"})
+
+    def test_nor_for_an_overrun_by_what_is_queued_behind_it(self):
+        found = self.sanitize("slow_and_followed", "bug", machine="concurrent=1")[1]
+        self.assertEqual([each["id"] for each in found], ["sanitize.limited", "memory.overrun"])
+        self.assertIn("something wrote past the end", found[1]["summary"])
+        self.assertIn("set_all<int>", found[1]["given_to"])
 
     def test_streams_whose_grids_cover_the_gpu_take_turns_and_miss_nothing(self):
         for machine in ("concurrent=1", "concurrent=0"):

@@ -48,8 +48,8 @@ inline void found_overrun(const scan_facts& scan, const buffer_facts& buffer, pl
   finding& item = is_launch ? found.item.at(scan.file, scan.line, "") : found.item;
   item.fact("written", "%s", range_name(into + damage.first(), into + damage.last, 1).c_str())
       .fact("origin",
-            "a library, a graph or an unguarded file; or a kernel that had the buffer as const, or through a "
-            "pointer in GPU memory");
+            "%sa library, a graph or an unguarded file; or a kernel that had the buffer as const, or through a "
+            "pointer in GPU memory", scan.has_unwatched_launches ? "a launch that went unwatched, " : "");
   add_launches(add_buffer(item, region.base, region.base, region.size), buffer)
       .hint("check the sizes that such work is given; compute-sanitizer names the instruction");
 }

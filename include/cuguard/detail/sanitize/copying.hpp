@@ -93,8 +93,8 @@ class watched_copy {
     }
     if (!source_) return;
     job_.subject.place = place_of(call.caller, call.name);
-    if (awaited_ == 0)
-      scan_before(call);  // a blocking copy does the waiting itself, and is scanned afterwards
+    // A blocking copy does the waiting itself, and is scanned afterwards.
+    if (awaited_ == 0) scan_before(call);
   }
 
   /// Whether a finding says why the call failed, if it did.

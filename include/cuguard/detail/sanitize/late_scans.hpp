@@ -78,14 +78,15 @@ void write_off_if(sanitizer_state& state, const Test& is_touched) {
   }
 }
 
-/// Before a launch: what it writes must not be blamed on an earlier one. Integers are not scanned, and are
-/// how kernels signal to each other.
-inline void write_off_rivals(sanitizer_state& state, const scan_job& job) {
+/// Before a launch: what it writes must not be blamed on an earlier one. Kernels signal to each other in
+/// integers, of which only the red zone is scanned, and a launch that `is_watched` answers for that itself.
+inline void write_off_rivals(sanitizer_state& state, const scan_job& job, bool is_watched) {
   write_off_if(state, [&](const scan_region& owed) {
-    for (unsigned i = 0; i < job.region_count && owed.time != scan_time::never; ++i) {
+    for (unsigned i = 0; i < job.region_count; ++i) {
       const scan_region& own = job.regions[i];
       const bool overlaps = own.address < owed.address + owed.bytes && owed.address < own.address + own.bytes;
-      if (overlaps && (own.is_written || owed.is_written)) return true;
+      if (overlaps && owed.time != scan_time::never && (own.is_written || owed.is_written)) return true;
+      if (!is_watched && own.base == owed.base && own.zone != 0 && owed.zone != 0) return true;
     }
     return false;
   });

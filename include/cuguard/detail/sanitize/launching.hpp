@@ -99,10 +99,11 @@ class watched_launch : uncopyable {
 
   void scan_beforehand() {
     status_ = turn_.await_earlier_work();
-    write_off_rivals(*locked_state(), job_);
-    if (status_ != 0) return;
-    if_late_ = sanitizer_limit::crowded;
-    status_ = run_pass(*scanner_, job_, scan_pass::before);
+    if (status_ == 0) {
+      if_late_ = sanitizer_limit::crowded;
+      status_ = run_pass(*scanner_, job_, scan_pass::before);
+    }
+    write_off_rivals(*locked_state(), job_, status_ == 0);
   }
 
   /// Not of a launch with less than a warp for each multiprocessor.
