@@ -5,6 +5,7 @@
 
 #include "full_gpu.cuh"
 #include "memory_bugs.cuh"
+#include "slow.cuh"
 #include "surroundings.cuh"
 #include "value_bugs.cuh"
 #include "waiting.cuh"

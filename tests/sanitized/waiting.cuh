@@ -1,5 +1,5 @@
 // Programs whose kernels wait for each other, or for the host. All of them end without the sanitizer. On the
-// simulator they need concurrent=1. The bug in each is a NaN, made once the waiting is over.
+// simulator they need concurrent=1 or in-order=1. The bug in each is a NaN, made once the waiting is over.
 #pragma once
 
 #include <mutex>
@@ -184,70 +184,6 @@ PROGRAM(waited_once) {
     library::wait();
   }
   show(x);
-}
-
-__global__ void root_when_released(const volatile int* flag, float* x) {
-  while (this_index() == 0 && *flag == 0) {
-  }
-  if (const int i = this_index(); i < count) x[i] = sqrtf(x[i]);
-}
-
-// To the sanitizer, it is a kernel that is only slow: the program does nothing more before its wait.
-PROGRAM(slow_kernel) {
-  volatile int* flag = host_flag();
-  float* x = upload(radicands<float>(bug));
-  cudaStream_t stream = new_stream();
-  root_when_released<<<blocks, threads, 0, stream>>>(flag, x);
-  *flag = 1;
-  cudaStreamSynchronize(stream);
-  show(x);
-}
-
-// Only the copy of the result waits for the slow kernel.
-PROGRAM(slow_until_copy) {
-  volatile int* flag = host_flag();
-  float* x = upload(radicands<float>(bug));
-  root_when_released<<<blocks, threads>>>(flag, x);
-  *flag = 1;
-  show(x);
-}
-
-// The slow kernel's NaN is passed on, and then overwritten.
-PROGRAM(slow_then_more) {
-  volatile int* flag = host_flag();
-  float* x = upload(radicands<float>(bug));
-  root_when_released<<<blocks, threads>>>(flag, x);
-  *flag = 1;
-  twice<<<blocks, threads>>>(x, x, count);
-  cudaMemset(x, 0, bytes_of<float>(count));
-  show(x);
-}
-
-// It is the later kernel, in another stream, that makes the NaN.
-PROGRAM(slow_and_overtaken) {
-  volatile int* flag = host_flag();
-  float* x = upload(ramp<float>(5));
-  float* y = upload(radicands<float>(bug));
-  cudaEvent_t ended = nullptr;
-  cudaEventCreate(&ended);
-  cudaStream_t first = new_stream();
-  root_when_released<<<blocks, threads, 0, first>>>(flag, x);
-  cudaEventRecord(ended, first);
-  *flag = 1;
-  cudaEventSynchronize(ended);
-  root<<<blocks, threads, 0, new_stream()>>>(y, x, count);
-  cudaDeviceSynchronize();
-  show(x);
-}
-
-// It is the kernel that is queued behind the slow one that passes the end of the integers.
-PROGRAM(slow_and_followed) {
-  volatile int* flag = host_flag();
-  int* labels = upload(std::vector<int>(count));
-  meet<<<1, 1>>>(labels, flag, nullptr);
-  set_all<<<blocks, threads>>>(labels, 7, bug ? count + 1 : count);
-  *flag = 1;
-  show(labels);
 }
 
 // As a benchmark does, it queues its work behind a kernel that holds the stream, round after round.

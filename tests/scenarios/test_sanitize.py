@@ -162,6 +162,7 @@ class SeededBugs(Case):
             "until_full",
             "large_grids",
             "slow_and_overtaken",
+            "slow_and_hiding",
             "slow_and_followed",
             "leak_check",
             "refused_first",
@@ -332,6 +333,17 @@ class KernelsThatWait(Case):
         self.assertEqual([each["id"] for each in found], ["sanitize.limited", "memory.overrun"])
         self.assertIn("something wrote past the end", found[1]["summary"])
         self.assertIn("set_all<int>", found[1]["given_to"])
+
+    def test_a_nan_from_a_launch_that_went_unwatched_is_a_warning_when_it_reaches_the_host(self):
+        with ThreadPoolExecutor() as pool:
+            bug, twin = pool.map(
+                lambda word: simulate(SANITIZED, "slow_and_hiding", word, machine="concurrent=1").stderr,
+                ("bug", "twin"),
+            )
+        self.assertRegex(
+            bug, r"(?s)warning: cudaMemcpy brought a NaN.*first index +17\n.*given to +root<float>"
+        )
+        self.assertEqual(re.findall(r"(?m)\[(.*)\]$", twin), ["sanitize.limited"])
 
     def test_streams_whose_grids_cover_the_gpu_take_turns_and_miss_nothing(self):
         for machine in ("concurrent=1", "concurrent=0"):

@@ -68,8 +68,10 @@ inline unsigned events_of(const scan_subject& subject, const scanned_region& buf
   const region_tally& before = buffer.before;
   const region_tally& after = buffer.after;
   const pointee type = buffer.region.type;
-  if (subject.purpose != scan_purpose::launch)
-    return (after.of[poisoned].count ? poison_copied : 0) | (after.zone_sum ? zone_was_damaged : 0);
+  if (subject.purpose != scan_purpose::launch) {
+    return (after.of[poisoned].count ? poison_copied : 0) | (after.zone_sum ? zone_was_damaged : 0) |
+           (subject.wants_nans && is_floating(type) && after.of[nans].count ? held_nan : 0);
+  }
   if (!buffer.region.is_written) return 0;
   unsigned events =
       (after.zone_sum != before.zone_sum ? zone_written : 0) | (before.zone_sum ? zone_was_damaged : 0);

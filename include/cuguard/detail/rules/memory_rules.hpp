@@ -47,9 +47,11 @@ inline void found_overrun(const scan_facts& scan, const buffer_facts& buffer, pl
   found.called = scan.subject.place;
   finding& item = is_launch ? found.item.at(scan.file, scan.line, "") : found.item;
   item.fact("written", "%s", range_name(into + damage.first(), into + damage.last, 1).c_str())
-      .fact("origin",
-            "%sa library, a graph or an unguarded file; or a kernel that had the buffer as const, or through a "
-            "pointer in GPU memory", scan.has_unwatched_launches ? "a launch that went unwatched, " : "");
+      .fact(
+          "origin",
+          "%sa library, a graph or an unguarded file; or a kernel that had the buffer as const, or through a "
+          "pointer in GPU memory",
+          scan.has_unwatched_launches ? "a launch that went unwatched, " : "");
   add_launches(add_buffer(item, region.base, region.base, region.size), buffer)
       .hint("check the sizes that such work is given; compute-sanitizer names the instruction");
 }
@@ -94,6 +96,26 @@ inline void copied_unwritten(const scan_facts& scan, const buffer_facts& buffer,
                 ? "check that the kernel or the copy that should fill it is given this buffer"
                 : "check that the grid and the kernel's bounds test cover every element")
       .hint("or copy only the part that is in use");
+}
+
+/// For a NaN that reaches the host, where launches went unwatched and none was seen to make one.
+inline void judge_copied_values(const scan_facts& scan, const buffer_facts& buffer, placed_findings& out) {
+  const scan_region& region = buffer.region;
+  const value_tally& values = buffer.after.of[nans];
+  const bool has_nan = (events_of(scan.subject, buffer) & scan_event::held_nan) != 0 &&
+                       !buffer.has_only_literals && values.first() < region.certain;
+  if (!has_nan || buffer.launches.empty()) return;
+  placed_finding& found =
+      add_finding(out, severity::warning, ids::value_nan, hashed("copied"),
+                  printed("%s brought a NaN to the host, which a launch that went unwatched may have made",
+                          scan.name.c_str()));
+  found.called = scan.subject.place;
+  found.allocated = region.allocated;
+  found.item.fact("type", "%s", pointee_name(region.type))
+      .fact("first_index", "%llu", values.first() / scanned_width(region.type))
+      .fact("count", "%llu", values.count);
+  add_launches(found.item, buffer)
+      .hint("check those launches; if no kernel waits, CUDA_LAUNCH_BLOCKING=1 has them watched");
 }
 
 /// `is_known` tells whether an overrun of a buffer from the same place has been reported.

@@ -29,7 +29,7 @@ inline finding& add_launch(placed_finding& found, const scan_facts& scan) {
   found.called = scan.subject.place;
   finding& item =
       found.item.at(scan.file, scan.line, scan.text.c_str()).fact("kernel", "%s", scan.name.c_str());
-  if (scan.subject.is_late) item.fact("or", "unguarded work that followed it while it was still running");
+  if (scan.subject.is_late) item.fact("or", "unguarded work that followed it before it could be scanned");
   if (scan.subject.repeat == scan.subject.number)
     return item.fact("launch_number", "%llu", scan.subject.number);
   return item.fact("launch_number", "%llu in the process, and %llu from this place", scan.subject.number,

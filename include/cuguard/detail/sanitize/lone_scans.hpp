@@ -18,6 +18,8 @@ inline bool scan_once(scan_job& job, scan_purpose purpose, int device, cudaStrea
   job.region_count = 1;
   job.key = hashed_number(number_of(job.regions[0].allocated), job.key);
   int status = turn.await_earlier_work();
+  job.subject.wants_nans =
+      purpose == scan_purpose::copy && sanitizer().checks.nans && locked_state()->has_unwatched_launches();
   const sanitizer_limit if_late = is_fill       ? sanitizer_limit::busy
                                   : status != 0 ? sanitizer_limit::waiting
                                                 : sanitizer_limit::crowded;

@@ -118,8 +118,7 @@ inline void judge_job(sanitizer_state& state, const scan_job& job) {
   const u64 judged = settled_ticket(state, job.subject.lane);
   scan_facts scan = facts_of(job.subject);
   scan.variables = variable_names();
-  scan.has_unwatched_launches =
-      state.has_said(sanitizer_limit::waiting) || state.has_said(sanitizer_limit::crowded);
+  scan.has_unwatched_launches = state.has_unwatched_launches();
   for (const scanned_region& each : job.found)
     scan.buffers.push_back(facts_of(state, job.subject, each, judged));
   for (const buffer_facts& buffer : scan.buffers) {
@@ -128,7 +127,11 @@ inline void judge_job(sanitizer_state& state, const scan_job& job) {
     if (state.findings.size() > count && state.findings[count].item.id() == ids::memory_overrun)
       buffer.region.allocated->has_overrun = true;
   }
-  if (job.subject.purpose != scan_purpose::launch) return;
+  if (job.subject.purpose != scan_purpose::launch) {
+    judge_held_scans(state);
+    if (!state.nan_history.has_reported) judge_copied_values(scan, scan.buffers[0], state.findings);
+    return;
+  }
   bool is_clear = state.held.empty();
   for (const buffer_facts& buffer : scan.buffers)
     is_clear =

@@ -112,6 +112,9 @@ struct sanitizer_state {
     delete owed.job;
     owed = {};
   }
+  bool has_unwatched_launches() const {
+    return has_said(sanitizer_limit::waiting) || has_said(sanitizer_limit::crowded);
+  }
   bool has_said(sanitizer_limit which) const { return (limits >> static_cast<unsigned>(which) & 1) != 0; }
 };
 

@@ -69,7 +69,8 @@ class stream_turn : uncopyable {
       open[slot_] = {job_.subject.ticket, job_.subject.lane, key, scanner, nullptr, 0};
     }
     // Another thread's own launch may block, so this too has an end.
-    if (key != 0) ask_for(half_a_minute, [&] { return is_behind_another(key) ? cudaErrorNotReady : cudaSuccess; });
+    if (key != 0)
+      ask_for(half_a_minute, [&] { return is_behind_another(key) ? cudaErrorNotReady : cudaSuccess; });
     job_.subject.settled = settled_ticket(*locked_state(), job_.subject.lane);
   }
 
