@@ -10,11 +10,11 @@ status=0
 for program in $("$plain"); do
   case $program in
     # These need two GPUs, the simulator, or a switch; and a GPU may read host memory, and so not fault.
-    two_gpus | other_gpu | busy_gpu | all_memory | address_comes_back | overflow | fault) continue ;;
+    two_gpus | other_gpu | busy_gpu | all_memory | address_comes_back | overflow | fault | beside_managed) continue ;;
     refused_first | second_nan) continue ;; # they have two bugs
     exact_fit* | until_full | shares_of_memory | leak_check) continue ;; # they depend on how the driver rounds
     handshake | little_room | three_in_turn | shared_queue | released_by_* | unseen_* | late_* | allocation_* | waited_once | slow_* | \
-      freed_before_scan | few_registers | behind_host_function)
+      freed_before_scan | few_registers* | behind_host_function)
       # Kernels that wait. What the sanitizer then leaves unwatched depends on the GPU.
       verdict="skipped, since it does not end without the sanitizer"
       if expected=$(CUGUARD_SIM="${CUGUARD_SIM:-} concurrent=1" timeout 10 "$plain" "$program"); then

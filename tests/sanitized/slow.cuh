@@ -2,6 +2,8 @@
 // sanitizer it is only slow.
 #pragma once
 
+#include <thread>
+
 #include "waiting.cuh"
 
 __global__ void root_when_released(const volatile int* flag, float* x) {
@@ -30,6 +32,34 @@ PROGRAM(slow_until_copy) {
   show(x);
 }
 
+// The copy is in the legacy stream, which waits for the kernel's.
+PROGRAM(slow_in_blocking_stream) {
+  volatile int* flag = host_flag();
+  float* x = upload(radicands<float>(bug));
+  float* other = upload(ramp<float>(1));
+  root_when_released<<<blocks, threads, 0, new_stream(cudaStreamDefault)>>>(flag, x);
+  twice<<<blocks, threads, 0, new_stream(cudaStreamDefault)>>>(other, other, count);  // which does not
+  *flag = 1;
+  show(x);
+}
+
+// Its stream is gone before another, which an event has put behind it, is waited for.
+PROGRAM(slow_behind_event) {
+  volatile int* flag = host_flag();
+  float* x = upload(radicands<float>(bug));
+  cudaEvent_t ended = nullptr;
+  cudaEventCreate(&ended);
+  cudaStream_t first = new_stream();
+  cudaStream_t second = new_stream();
+  root_when_released<<<blocks, threads, 0, first>>>(flag, x);
+  cudaEventRecord(ended, first);
+  cudaStreamWaitEvent(second, ended);
+  cudaStreamDestroy(first);
+  *flag = 1;
+  cudaStreamSynchronize(second);
+  show(x);
+}
+
 // The slow kernel's NaN is passed on, and then overwritten.
 PROGRAM(slow_then_more) {
   volatile int* flag = host_flag();
@@ -46,13 +76,9 @@ PROGRAM(slow_and_overtaken) {
   volatile int* flag = host_flag();
   float* x = upload(ramp<float>(5));
   float* y = upload(radicands<float>(bug));
-  cudaEvent_t ended = nullptr;
-  cudaEventCreate(&ended);
-  cudaStream_t first = new_stream();
-  root_when_released<<<blocks, threads, 0, first>>>(flag, x);
-  cudaEventRecord(ended, first);
+  root_when_released<<<blocks, threads, 0, new_stream()>>>(flag, x);
   *flag = 1;
-  cudaEventSynchronize(ended);
+  library::wait();
   root<<<blocks, threads, 0, new_stream()>>>(y, x, count);
   cudaDeviceSynchronize();
   show(x);
@@ -76,4 +102,86 @@ PROGRAM(slow_and_followed) {
   set_all<<<blocks, threads>>>(labels, 7, bug ? count + 1 : count);
   *flag = 1;
   show(labels);
+}
+
+__global__ void root_through_table(float* const* table) {
+  if (const int i = this_index(); i < count) table[0][i] = sqrtf(table[0][i] - 10);
+}
+
+// The NaN is made after the slow kernel, by a launch that has nothing to be scanned.
+PROGRAM(slow_before_table) {
+  volatile int* flag = host_flag();
+  float* x = upload(ramp<float>(bug ? 1 : 200));
+  float** table = upload(std::vector<float*>{x});
+  root_when_released<<<blocks, threads>>>(flag, x);
+  *flag = 1;
+  root_through_table<<<blocks, threads>>>(table);
+  show(x);
+}
+
+// While the slow kernel runs, integers that read as NaN are uploaded into the rest of its arena.
+PROGRAM(slow_beside_upload) {
+  volatile int* flag = host_flag();
+  float* arena = upload(ramp<float>(5, 4 * count));
+  cudaStream_t copies = new_stream();
+  const std::vector<int> labels(count, INT_MAX);
+  cudaLaunchHostFunc(
+      copies, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(150)); }, nullptr);
+  cudaMemcpyAsync(arena + 2 * count, labels.data(), bytes_of<int>(count), cudaMemcpyHostToDevice, copies);
+  root_when_released<<<blocks, threads, 0, new_stream()>>>(flag, arena);
+  cudaStreamSynchronize(copies);
+  *flag = 1;
+  cudaDeviceSynchronize();
+  show(arena);
+}
+
+/// Says that it has started, in flags[1], and ends when flags[0] is set.
+__global__ void divide_when_released(volatile int* flags, float* x, float value) {
+  x[this_index()] = value / value;
+  flags[1] = 1;
+  while (flags[0] == 0) {
+  }
+}
+
+inline void await_start(const volatile int* flags, cudaStream_t idle) {
+  while (flags[1] == 0) cudaStreamQuery(idle);
+}
+
+// Two threads launch from one line into the halves of an allocation, and the second's NaN is there when the
+// first ends.
+PROGRAM(slow_workers) {
+  float* x = upload(ramp<float>(1, 64));
+  volatile int* flags[] = {host_flag(), host_flag()};
+  cudaStream_t streams[] = {new_stream(), new_stream()};
+  std::thread workers[2];
+  for (int i = 0; i < 2; ++i) {
+    workers[i] = std::thread([&, i] {
+      divide_when_released<<<1, 32, 0, streams[i]>>>(flags[i], x + 32 * i, bug && i == 1 ? 0.0F : 3.0F);
+    });
+    await_start(flags[i], streams[i]);
+  }
+  for (int i = 0; i < 2; ++i) {
+    *flags[i] = 1;
+    workers[i].join();
+  }
+  cudaDeviceSynchronize();
+  show(x, 64);
+}
+
+// Once the kernel in the legacy stream runs, another thread captures in a blocking stream.
+PROGRAM(slow_beside_capture) {
+  volatile int* flags = host_flag();
+  float* x = upload(ramp<float>(1));
+  cudaStream_t stream = new_stream(cudaStreamDefault);
+  std::thread capturing([&] {
+    await_start(flags, stream);
+    cudaGraph_t graph = nullptr;
+    cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal);
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    std::printf("%d\n", cudaStreamEndCapture(stream, &graph));
+    *flags = 1;
+  });
+  divide_when_released<<<1, 32>>>(flags, x, 3);
+  capturing.join();
+  show(x);
 }

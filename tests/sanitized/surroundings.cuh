@@ -150,3 +150,20 @@ PROGRAM(busy_gpu) {
   for (float* each : {x, y, z}) cudaFree(each);
   std::printf("%d\n", sim::count("allocations") <= 2);
 }
+
+// No wait comes between the library's kernel and the free.
+PROGRAM(overrun_before_free) {
+  float* x = upload(ramp<float>(5));
+  library::divide(x, 2, bug ? count + 1 : count);
+  cudaFree(x);
+}
+
+// Another thread may be using the managed memory, which on some GPUs it must not while any kernel runs.
+PROGRAM(beside_managed) {
+  void* managed = nullptr;
+  cudaMallocManaged(&managed, 64);
+  float* x = upload(ramp<float>(5));
+  show(x);
+  cudaFree(x);
+  std::printf("%ld launches\n", sim::count("launches"));
+}

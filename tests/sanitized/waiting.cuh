@@ -15,10 +15,11 @@ __global__ void meet(volatile int* set, const volatile int* awaited, float* mark
   if (mark) *mark += 1;
 }
 
+/// The first of two.
 inline volatile int* host_flag() {
   int* flag = nullptr;
-  cudaHostAlloc(&flag, sizeof(int), cudaHostAllocMapped);
-  *flag = 0;
+  cudaHostAlloc(&flag, 2 * sizeof(int), cudaHostAllocMapped);
+  flag[0] = flag[1] = 0;
   return flag;
 }
 
@@ -279,6 +280,21 @@ PROGRAM(few_registers) {
   hoard_but_for_meet(at);
   meet<<<1, 1, 0, at.second>>>(at.flags, nullptr, upload(ramp<float>(1)));
   at.end(bug);
+}
+
+// Only an event shows that the registers are free again.
+PROGRAM(few_registers_until_event) {
+  const meeting at;
+  float* x = upload(radicands<float>(bug));
+  cudaEvent_t ended = nullptr;
+  cudaEventCreate(&ended);
+  hoard_but_for_meet(at);
+  cudaEventRecord(ended, at.first);
+  cudaMemsetAsync(at.flags, 1, sizeof(int), at.second);
+  cudaEventSynchronize(ended);
+  root<<<blocks, threads, 0, at.second>>>(x, x, count);
+  cudaDeviceSynchronize();
+  show(x);
 }
 
 // A host function holds its stream until the program has queued the rest.

@@ -1,16 +1,13 @@
 """Unedited programs under <cuguard/sanitize.hpp>: each bug is named, and each twin is left alone."""
 
-import json
 import re
 import unittest
-from concurrent.futures import ThreadPoolExecutor
 
+from sanitized_runs import PLAIN, Case
 from shown import blocks, without_rows
-from support import BUILD, ROOT, SCRATCH, simulate, slow
+from support import BUILD, ROOT, simulate
+from test_sanitize_waiting import WITH_WAITS
 
-SANITIZED = BUILD / "tests/sanitized_programs"
-PLAIN = BUILD / "tests/plain_programs"
-MACHINE = "gpus=8.0,8.0 memory=16 reuse-addresses=1"
 LAMBDA = "for_each<run_%s(bool)::{lambda(int)#1}>"
 UNWRITTEN = "memory that nobody wrote: argument %d, at index %d"
 MADE = {"argument": "2", "first_index": "17", "count": "1", "origin": "made here"}
@@ -87,6 +84,7 @@ OVERRUNS = {
     "overrun_pool": ("set_all<float>", {"written": "element 300"}),
     "extra_row": ("fill_image", {"written": "elements 640 to 649"}),
     "overrun_in_library": (None, {"buffer": "1200 bytes at 0xd000000000000"}),
+    "overrun_before_free": (None, {"written": "byte 1202"}),
     "overrun_through_table": (None, {"in": "run_overrun_through_table"}),
     "long_copy": (None, {"bytes": "1204, where there is room for 1200"}),
     "long_download": (None, {"bytes": "120000, where there is room for 1200"}),
@@ -108,62 +106,16 @@ LIMITED = {
     "all_memory": "no room",
 }
 EXACT_FITS = ["exact_fit", "exact_fit_in_rows", "exact_fit_in_pool"]
-WAITING = [
-    "handshake",
-    "little_room",
-    "three_in_turn",
-    "shared_queue",
-    "released_by_copy",
-    "released_by_host",
-    "unseen_waiter",
-    "late_streams",
-    "allocation_behind",
-    "allocation_beside",
-    "waited_once",
-    "freed_before_scan",
-    "few_registers",
-    "late_filler",
-    "unseen_filler",
-    "unseen_streams",
-    "behind_host_function",
-]
-SLOW = ["slow_kernel", "slow_until_copy", "slow_then_more"]
-
-
-class Case(unittest.TestCase):
-    def sanitize(self, *arguments, machine=MACHINE, **env):
-        """The program's result, and its findings with their evidence among their other members."""
-        log = SCRATCH / "findings.jsonl"
-        log.write_text("")
-        result = simulate(SANITIZED, *arguments, machine=machine, env={"CUGUARD_LOG": str(log), **env})
-        found = [each for line in log.read_text().splitlines() for each in json.loads(line)["findings"]]
-        return result, [{**each, **each["evidence"]} for each in found]
-
-    def only_finding(self, *arguments, **options):
-        result, found = self.sanitize(*arguments, **options)
-        self.assertEqual((result.returncode, len(found)), (0, 1), result.stderr)
-        return found[0]
-
-    def assert_has(self, finding, wanted):
-        self.assertEqual({key: finding.get(key) for key in wanted}, wanted)
-
-    def assert_unharmed(self, result, *arguments, machine=MACHINE):
-        plain = simulate(PLAIN, *arguments, machine=machine)
-        self.assertEqual((result.returncode, result.stdout), (0, plain.stdout))
-        self.assertNotEqual(plain.stdout, "")
 
 
 class SeededBugs(Case):
     def test_each_program_is_in_a_table(self):
-        listed = [*NANS, *OVERRUNS, *UNINITIALISED, *OTHER_BUGS, *LIMITED, *EXACT_FITS, *WAITING, *SLOW]
+        listed = [*NANS, *OVERRUNS, *UNINITIALISED, *OTHER_BUGS, *LIMITED, *EXACT_FITS, *WITH_WAITS]
         listed += [
             "busy_gpu",
             "shares_of_memory",
             "until_full",
-            "large_grids",
-            "slow_and_overtaken",
-            "slow_and_hiding",
-            "slow_and_followed",
+            "beside_managed",
             "leak_check",
             "refused_first",
         ]
@@ -253,6 +205,12 @@ class CorrectTwins(Case):
         self.assertIn("too busy", found[0]["summary"])
         self.assert_unharmed(result, "busy_gpu")
 
+    def test_no_kernel_runs_unasked_where_that_could_crash_a_user_of_managed_memory(self):
+        machine = "unsupported=concurrent-managed"
+        result, found = self.sanitize("beside_managed", machine=machine)
+        self.assertEqual({each["id"] for each in found}, {"sanitize.limited"})
+        self.assert_unharmed(result, "beside_managed", machine=machine)
+
     def test_on_a_gpu_that_the_build_does_not_fit_the_limit_is_said_beside_the_refused_launch(self):
         result, found = self.sanitize("one_past", machine="gpus=7.5")
         self.assertIn("scan kernel cannot run", found[0]["summary"])
@@ -283,73 +241,6 @@ class FullGpu(Case):
         result, found = self.sanitize("until_full", machine="memory=8 unsupported=managed")
         self.assertLess(int(result.stdout.split()[0]), 128)
         self.assertIn("the memory that the sanitizer uses", found[-1]["summary"])
-
-
-class KernelsThatWait(Case):
-    """A deadlock ends the simulator. The programs run together, since each makes the sanitizer wait."""
-
-    def endings(self, programs, machine, queues, *arguments):
-        def ending(program):
-            options = {"machine": machine, "env": {"CUDA_DEVICE_MAX_CONNECTIONS": queues}}
-            plain, sanitized = (simulate(each, program, *arguments, **options) for each in (PLAIN, SANITIZED))
-            self.assertEqual(
-                (plain.returncode, sanitized.returncode), (0, 0), f"{program}: {sanitized.stderr}"
-            )
-            self.assertEqual(sanitized.stdout, plain.stdout, program)
-            return re.findall(r"(?m)(\S+) (?:\w+ a NaN.*)?\[(?!sanitize.limited)(.*)\]$", sanitized.stderr)
-
-        with ThreadPoolExecutor(len(programs)) as pool:
-            return dict(zip(programs, pool.map(ending, programs), strict=True))
-
-    def test_they_end_as_without_the_sanitizer_which_goes_on_watching(self):
-        wanted = {each: [("root<float>", "value.nan")] for each in WAITING}
-        self.assertEqual(self.endings(WAITING, "in-order=1", None, "bug"), wanted)
-
-    @slow
-    def test_they_do_where_a_kernel_may_overtake_one_that_finds_no_room(self):
-        self.assertEqual(self.endings(WAITING, "concurrent=1", None), {each: [] for each in WAITING})
-
-    @slow
-    def test_they_do_where_all_streams_share_one_hardware_queue(self):
-        programs = [each for each in WAITING if each != "waited_once"]  # which then never ends by itself
-        self.assertEqual(self.endings(programs, "concurrent=1", "1"), {each: [] for each in programs})
-
-    def test_a_slow_kernel_is_scanned_at_the_next_call_in_its_stream(self):
-        for program in SLOW:
-            for machine in ("concurrent=1", "concurrent=0"):
-                with self.subTest(program, machine=machine):
-                    wanted = {"id": "value.nan", "kernel": "root_when_released", "first_index": "17"}
-                    self.assert_has(self.only_finding(program, "bug", machine=machine), wanted)
-                    self.assertEqual(self.sanitize(program, machine=machine)[0].stderr, "")
-
-    def test_a_slow_kernel_is_not_blamed_for_what_another_stream_writes_later(self):
-        found = self.sanitize("slow_and_overtaken", "bug", machine="concurrent=1")[1]
-        self.assertEqual([each["id"] for each in found], ["sanitize.limited", "value.nan"])
-        self.assertIn("root_when_released", found[0]["first_case"])
-        self.assert_has(found[1], {"kernel": "root<float>", "origin": "made here"})
-
-    def test_nor_for_an_overrun_by_what_is_queued_behind_it(self):
-        found = self.sanitize("slow_and_followed", "bug", machine="concurrent=1")[1]
-        self.assertEqual([each["id"] for each in found], ["sanitize.limited", "memory.overrun"])
-        self.assertIn("something wrote past the end", found[1]["summary"])
-        self.assertIn("set_all<int>", found[1]["given_to"])
-
-    def test_a_nan_from_a_launch_that_went_unwatched_is_a_warning_when_it_reaches_the_host(self):
-        with ThreadPoolExecutor() as pool:
-            bug, twin = pool.map(
-                lambda word: simulate(SANITIZED, "slow_and_hiding", word, machine="concurrent=1").stderr,
-                ("bug", "twin"),
-            )
-        self.assertRegex(
-            bug, r"(?s)warning: cudaMemcpy brought a NaN.*first index +17\n.*given to +root<float>"
-        )
-        self.assertEqual(re.findall(r"(?m)\[(.*)\]$", twin), ["sanitize.limited"])
-
-    def test_streams_whose_grids_cover_the_gpu_take_turns_and_miss_nothing(self):
-        for machine in ("concurrent=1", "concurrent=0"):
-            self.assertEqual(
-                self.only_finding("large_grids", "bug", machine=machine)["kernel"], "root<float>"
-            )
 
 
 class Switches(Case):

@@ -112,7 +112,7 @@ int device::attribute(cudaDeviceAttr which) const {
     case cudaDevAttrManagedMemory:
       return config.managed;
     case cudaDevAttrConcurrentManagedAccess:
-      return config.managed && model.capability >= 60;
+      return config.managed && config.concurrent_managed && model.capability >= 60;
     case cudaDevAttrPciDomainId:
       return pci_address(*this)[0];
     case cudaDevAttrPciBusId:

@@ -27,11 +27,11 @@ int choose(const std::string& value, std::initializer_list<std::string_view> cho
 bool parse_switch(const std::string& value) { return choose(value, {"0", "1", "off", "on"}) % 2 == 1; }
 
 void set_unsupported(settings& s, const std::string& list) {
-  s.memory_pools = s.managed = s.cooperative = true;
-  bool* const features[] = {&s.memory_pools, &s.managed, &s.cooperative};
+  s.memory_pools = s.managed = s.concurrent_managed = s.cooperative = true;
+  bool* const features[] = {&s.memory_pools, &s.managed, &s.concurrent_managed, &s.cooperative};
   if (list == "none") return;
   for (const std::string& name : split(list, ',')) {
-    *features[choose(name, {"memory-pools", "managed", "cooperative"})] = false;
+    *features[choose(name, {"memory-pools", "managed", "concurrent-managed", "cooperative"})] = false;
   }
 }
 

@@ -62,6 +62,7 @@ struct settings {
   bool is_in_order = false;  // implies the above
   bool memory_pools = true;
   bool managed = true;
+  bool concurrent_managed = true;
   bool cooperative = true;
 
   // Reading the last error is no call. cudaGetErrorName and cudaGetErrorString count, but cannot fail.

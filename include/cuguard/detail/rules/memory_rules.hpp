@@ -20,8 +20,8 @@ inline void launch_overran(const scan_facts& scan, const buffer_facts& buffer, p
   const u64 once = hashed_number(static_cast<u64>(region.argument), number_of(scan.subject.site));
   placed_finding& found =
       add_finding(out, severity::error, ids::memory_overrun, once,
-                  printed("%s wrote past the end of %s, which has room for %llu %s%s", scan.name.c_str(),
-                          argument_name(region).c_str(), room / region.element,
+                  printed("%s wrote past the end of %s, which has room for %llu %s%s",
+                          culprit_of(scan).c_str(), argument_name(region).c_str(), room / region.element,
                           region.element > 1 ? "element" : "byte", room / region.element == 1 ? "" : "s"));
   found.allocated = region.allocated;
   finding& item = add_argument(add_launch(found, scan), region.argument, region.member);

@@ -29,11 +29,16 @@ inline finding& add_launch(placed_finding& found, const scan_facts& scan) {
   found.called = scan.subject.place;
   finding& item =
       found.item.at(scan.file, scan.line, scan.text.c_str()).fact("kernel", "%s", scan.name.c_str());
-  if (scan.subject.is_late) item.fact("or", "unguarded work that followed it before it could be scanned");
+  if (scan.subject.is_late) item.fact("or", "unwatched work that followed it before it could be scanned");
   if (scan.subject.repeat == scan.subject.number)
     return item.fact("launch_number", "%llu", scan.subject.number);
   return item.fact("launch_number", "%llu in the process, and %llu from this place", scan.subject.number,
                    scan.subject.repeat);
+}
+
+/// Who is named in a summary.
+inline std::string culprit_of(const scan_facts& scan) {
+  return scan.subject.is_late ? printed("%s, or work after it,", scan.name.c_str()) : scan.name;
 }
 
 inline finding& add_argument(finding& item, int argument, int member) {
@@ -111,6 +116,7 @@ enum class sanitizer_limit : unsigned char {
   crowded,
   waiting,
   managed,
+  exclusive,
   other_context,
   other_device,
   many_pointers,
@@ -141,6 +147,9 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
        "if it is only slow, run with CUDA_LAUNCH_BLOCKING=1"},
       {"managed memory that is over 1 GiB, attached to the host, or on a GPU without concurrent access",
        "allocate it with cudaMalloc for this run"},
+      {"the ends and the unwritten parts of buffers beside managed memory, on a GPU without concurrent "
+       "access",
+       "allocate that with cudaMalloc for this run"},
       {"work in a context of the driver API", nullptr},
       {"a pool's memory, an asynchronous copy or a pointer in a struct, where that belongs to another GPU or "
        "stream",

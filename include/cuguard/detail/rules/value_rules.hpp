@@ -217,7 +217,8 @@ inline void report_used_marker(const scan_facts& scan, const buffer_facts& buffe
 inline void report_making(const scan_facts& scan, const buffer_facts& buffer, const sought_value& value,
                           const value_origin& arrival, placed_findings& out) {
   const value_origin unwritten = value.kind == nans ? unwritten_source_of(scan, buffer) : value_origin{};
-  const char* const kernel = scan.name.c_str();
+  const std::string culprit = culprit_of(scan);
+  const char* const kernel = culprit.c_str();
   const std::string output = argument_name(buffer.region);
   const bool is_made_here = unwritten.text.empty() && arrival.text.empty();
   placed_finding& found = add_value_finding(

@@ -28,9 +28,7 @@ inline bool must_not_fail(const error_keeper& kept, std::size_t bytes) {
 /// Reading or filling managed memory moves its pages, and commits those that the program never touches.
 inline bool may_touch(const allocation& made, bool is_for_host) {
   constexpr std::size_t largest_managed = std::size_t{1} << 30;
-  return made.from != allocator::managed ||
-         (!is_for_host && made.size <= largest_managed &&
-          probe_attribute(cudaDevAttrConcurrentManagedAccess, made.device, 0) != 0);
+  return made.from != allocator::managed || (!is_for_host && made.size <= largest_managed);
 }
 
 /// The fill must precede the program's work on any stream. A pool's memory is usable only in stream order.
@@ -69,7 +67,10 @@ inline void watch_allocation(const allocation_request& request, unsigned zone, p
   made.identity = locked_state()->driver.identity_of(made.base).id;
   if (made.identity == 0) return locked_state()->limit(sanitizer_limit::no_identity, request.call);
 
-  made.is_scanned = may_touch(made, request.is_for_host);
+  const bool is_exclusive = made.from == allocator::managed &&
+                            probe_attribute(cudaDevAttrConcurrentManagedAccess, made.device, 0) == 0;
+  if (is_exclusive) scanner_of(*locked_state(), made.device).has_exclusive_memory = true;
+  made.is_scanned = !is_exclusive && may_touch(made, request.is_for_host);
   if (!made.is_scanned) {
     locked_state()->limit(sanitizer_limit::managed, printed("%llu bytes", made.size));
   } else if (!sanitizer().checks.memory) {

@@ -69,6 +69,7 @@ class watched_copy {
     copied_range from;
     find_ranges(call, transfer, to, from);
     if (to.has_narrow_pitch() || from.has_narrow_pitch()) return;
+    note_use_of(stream);
     make_way_for_change(to.address, stream);
     allocation* target = nullptr;
     argument_facts ends[2];
@@ -76,7 +77,7 @@ class watched_copy {
       const locked_state state;
       ends[0] = resolve_pointer(*state, to.address, target);
       ends[1] = resolve_pointer(*state, from.address, source_);
-      if (target) target->note_copy_to(to.address - target->base);
+      if (target) note_transfer(*state, call, *target, to);
       if (target && source_ && target->allocated != source_->allocated)
         target->allocated->copied_from = source_->allocated;
       const bool is_to_host =
@@ -104,16 +105,30 @@ class watched_copy {
   bool is_refused() const { return is_refused_; }
 
   void finish(cudaError_t status) {
+    if (upload_) {
+      const locked_state state;
+      if (upload_->ticket == ticket_) upload_->ended = state->tickets;
+    }
     if (!source_ && awaited_ == 0) return;
     const sanitizer_scope scope;
     const last_error_keeper kept;
-    if (status == cudaSuccess && awaited_ != 0) note_wait(stream_, awaited_);
+    if (status == cudaSuccess && awaited_ != 0)
+      note_wait({current_ordinal(), stream_key(stream_, current_ordinal()), awaited_});
     if (!source_) return;
     if (status == cudaSuccess && awaited_ != 0) scan_once(job_, scan_purpose::copy, source_->device, nullptr);
     locked_state(), --source_->pins;
   }
 
  private:
+  void note_transfer(sanitizer_state& state, const call_record& call, allocation& target,
+                     const copied_range& to) {
+    target.note_copy_to(to.address - target.base);
+    ticket_ = ++state.tickets;
+    transfer_record& noted = state.transfers.add(
+        {to.address, to.reach(), stream_key(stream_, target.device), ticket_, ~u64{0}, target.device});
+    if (!contains(call.name, "Async") && !contains(call.name, "Memset")) upload_ = &noted;
+  }
+
   void plan_scan(const copied_range& from) {
     const u64 offset = from.address - source_->base;
     scan_region& region = job_.regions[0] = scan_plan::region_of(*source_, from.address);
@@ -176,6 +191,8 @@ class watched_copy {
   cudaStream_t stream_;
   scan_job job_{};
   u64 awaited_ = 0;  ///< the latest ticket before a copy that waits for its stream
+  u64 ticket_ = 0;
+  transfer_record* upload_ = nullptr;  ///< of a copy that has ended when it returns
   allocation* source_ = nullptr;
   bool has_overrun_ = false;
   bool is_refused_ = false;

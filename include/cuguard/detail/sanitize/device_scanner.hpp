@@ -43,21 +43,21 @@ struct device_scanner {
   bool is_ready = false;
   bool is_preparing = false;
   bool has_failed = false;
+  bool has_exclusive_memory = false;  ///< managed memory that the host must not touch while any kernel runs
   const scan_kernel* newest_unfit = nullptr;  ///< none of the kernels from this one on can run here
   device_scanner* next = nullptr;
 
   // A scan_session's.
-  unsigned long mutex[8] = {};
+  plain_mutex mutex;
   u64 orders = 0;
   bool is_behind = false;  ///< its stream holds work that nobody has seen end
 };
 
 /// A thread's sole use of a scanner: its stream holds one scan at most, since a second would block the
 /// hardware queue behind one that finds no room.
-class scan_session : uncopyable {
+class scan_session {
  public:
-  explicit scan_session(device_scanner& scanner) : scanner_(scanner) { libc::lock_mutex(scanner_.mutex); }
-  ~scan_session() { libc::unlock_mutex(scanner_.mutex); }
+  explicit scan_session(device_scanner& scanner) : scanner_(scanner), lock_(scanner.mutex) {}
 
   /// Returns 0 once the answer is there, the runtime's refusal, or "not ready" if the GPU had no room in
   /// time. In that case the order touches nothing, whenever it may run.
@@ -99,6 +99,7 @@ class scan_session : uncopyable {
   }
 
   device_scanner& scanner_;
+  held_mutex lock_;
 };
 
 /// Loads the first of the files' kernels that can run on the current device; null if none can.

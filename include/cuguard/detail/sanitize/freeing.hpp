@@ -13,7 +13,8 @@ class watched_release {
       : pointer_(pointer), stream_(stream) {
     const sanitizer_scope scope;
     if (!scope.is_on() || !pointer) return;
-    make_way_for_change(number_of(pointer), stream ? stream : cudaStreamLegacy, true);
+    if (!stream) await_default_stream();
+    make_way_for_change(number_of(pointer), stream, true);
     if (!claim(number_of(pointer))) return;
     place_ = place_of(caller, call);
     // Another thread may be scanning it, for a launch that does not use the pointer.
@@ -41,6 +42,23 @@ class watched_release {
   }
 
  private:
+  /// As cudaFree is about to. Only a thread that uses the legacy stream is known not to upset a capture by
+  /// that.
+  void await_default_stream() const {
+    cudaStream_t stream = this_sanitizer_thread().default_stream;
+    const last_error_keeper kept;
+    device_scanner* scanner = nullptr;
+    if (const locked_state state; const allocation* known = state->allocations.find(number_of(pointer_))) {
+      if (!known->is_freed && known->from != allocator::pool) scanner = &scanner_of(*state, known->device);
+    }
+    if (!stream || !scanner || scanner->ordinal != current_ordinal()) return;
+    if (state_of_stream(stream) != stream_state::running) return;
+    scan_job job{};
+    stream_turn turn(job, stream);
+    turn.take(scanner, scan_purpose::release);
+    turn.await_earlier_work();
+  }
+
   bool claim(u64 address) {
     const locked_state state;
     resolve_pointer(*state, address, home_);

@@ -7,6 +7,7 @@
 #include "copying.hpp"
 #include "freeing.hpp"
 #include "launching.hpp"
+#include "order_calls.hpp"
 
 CUGUARD_DETAIL_BEGIN
 
@@ -17,10 +18,6 @@ cudaError_t allocate_by(allocation_request request, const Make& make) {
   };
   request.context = &make;
   return allocate_watched(request);
-}
-
-inline cudaStream_t or_default(cudaStream_t named, bool is_per_thread) {
-  return named ? named : is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
 }
 
 /// The stream that a call names last, or else the default one.
@@ -111,29 +108,6 @@ inline void adjust_answer(std::size_t* free_bytes, std::size_t*) {
 template <class... Others>
 void adjust_answer(Others...) {}
 
-/// The stream that a call has destroyed or waited for; null for the whole device.
-template <call_role Role, class First = int, class... Rest>
-cudaStream_t stream_concerned([[maybe_unused]] bool is_per_thread, [[maybe_unused]] First first = {},
-                              Rest...) {
-  if constexpr (Role == call_role::device_wait) {
-    return nullptr;
-  } else {
-    return or_default(first, is_per_thread);
-  }
-}
-
-inline u64 latest_ticket() {
-  const sanitizer_scope scope;
-  return scope.is_on() ? locked_state()->tickets : 0;
-}
-
-inline void note_stream(call_role role, cudaStream_t stream, u64 ticket) {
-  const sanitizer_scope scope;
-  if (!scope.is_on()) return;
-  const last_error_keeper kept;
-  role == call_role::stream_destruction ? forget_stream(stream) : note_wait(stream, ticket);
-}
-
 /// Findings are about earlier work, so they come before the call's own failure.
 CUGUARD_DETAIL_OUT_OF_LINE inline void after_sanitized_call(call_role role, on_error action) {
   if (const sanitizer_scope scope; scope.is_on()) {
@@ -163,12 +137,15 @@ struct sanitized_call {
     call_outcome outcome{};
     if constexpr (is_allocation(Role) || is_transfer(Role) || Role == call_role::deallocation) {
       outcome = make_sanitized_call<Role>(name, __builtin_return_address(0), is_twin, real, arguments...);
-    } else if constexpr (Role == call_role::stream_destruction || Role == call_role::device_wait ||
-                         Role == call_role::stream_wait || Role == call_role::stream_query) {
+    } else if constexpr (concerns_order(Role)) {
       const u64 ticket = latest_ticket();
       outcome.status = real(arguments...);
       if (outcome.status == cudaSuccess)
-        note_stream(Role, stream_concerned<Role>(is_twin, arguments...), ticket);
+        note_order({name, Role, nullptr, sizeof...(Parameters), {argument_of(arguments)...}}, is_twin,
+                   ticket);
+    } else if constexpr (Role == call_role::capture_start) {
+      const held_mutex gate(capture_gate());
+      outcome.status = real(arguments...);
     } else {
       outcome.status = real(arguments...);
       if (outcome.status == cudaSuccess) adjust_answer(arguments...);

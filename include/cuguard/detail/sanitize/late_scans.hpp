@@ -26,7 +26,7 @@ inline bool make_late_scan(const finished_wait& wait) {
     const locked_state state;
     for (std::size_t i = 0; i < state->open.size(); ++i) {
       const open_work& each = state->open[i];
-      if (!each.job || !wait.covers(each.scanner->ordinal, each.stream, each.ticket)) continue;
+      if (!each.job || !wait.covers(each.scanner->ordinal, each.stream, each.launched)) continue;
       if (!owed.job || each.ticket < owed.ticket) owed = state->open[slot = i];
     }
     if (!owed.job) return false;
@@ -44,28 +44,61 @@ inline bool make_late_scan(const finished_wait& wait) {
   return true;
 }
 
-/// A wait that began after `ticket` has ended. A null stream stands for the whole device.
-inline void note_wait(cudaStream_t stream, u64 ticket) {
-  const int device = current_ordinal();
-  const finished_wait wait{device, stream_key(stream, device), ticket};
+/// Takes a link that this wait has passed; zeros if there is none.
+inline order_link take_link(const finished_wait& wait) {
+  const locked_state state;
+  for (order_link& each : state->links) {
+    if (each.to == 0 || each.to != wait.stream || each.ticket > wait.ticket) continue;
+    const order_link taken = each;
+    each = {};
+    return taken;
+  }
+  return {};
+}
+
+/// For the work in just what was waited for.
+inline void note_end(const finished_wait& wait) {
   {
     const locked_state state;
-    for (returned_loan& each : scanner_of(*state, device).loans.returned) {
-      if (wait.covers(device, each.stream, each.ticket)) each.stream = 0;
+    for (transfer_record& each : state->transfers) {
+      if (each.ended > state->tickets && wait.covers(each.device, each.stream, each.ticket))
+        each.ended = state->tickets;
     }
-    for (device_scanner* each = state->scanners; each; each = each->next)
-      each->registers.give_back(wait, each->ordinal);
+    for (device_scanner* scanner = state->scanners; scanner; scanner = scanner->next) {
+      scanner->registers.give_back(wait, scanner->ordinal);
+      for (returned_loan& each : scanner->loans.returned) {
+        if (wait.covers(scanner->ordinal, each.stream, each.ticket)) each.stream = 0;
+      }
+    }
   }
   while (make_late_scan(wait)) {
   }
 }
 
-/// A later stream may get the same handle, so from now on only a wait for the device covers this one's work.
-inline void forget_stream(cudaStream_t stream) {
-  const locked_state state;
-  for (open_work& each : state->open) {
-    if (each.job && each.stream == number_of(stream)) each.stream = 0;
+/// Also for the work that is known to precede that.
+inline void note_wait(const finished_wait& wait) {
+  for (order_link link = take_link(wait); link.to != 0; link = take_link(wait))
+    note_wait({wait.device, link.from, link.ticket});
+  note_end(wait);
+}
+
+/// The streams and events whose end would tell the sanitizer something.
+template <class Visit>
+void for_each_awaited_key(sanitizer_state& state, const Visit& visit) {
+  for (open_work& each : state.open) {
+    if (each.job) visit(each.stream);
   }
+  for (device_scanner* each = state.scanners; each; each = each->next) each->registers.for_each_stream(visit);
+  for (order_link& each : state.links) visit(each.from), visit(each.to);
+}
+
+inline void add_link(sanitizer_state& state, const order_link& link) {
+  bool is_awaited = false;
+  for_each_awaited_key(state, [&](u64 key) { is_awaited = is_awaited || key == link.from; });
+  for (order_link& each : state.links) {
+    if (each.from == link.from && each.to == link.to) return static_cast<void>(each = link);
+  }
+  if (is_awaited) state.links.add(link);
 }
 
 /// Gives up each scan that is owed for a region that `is_touched`.
@@ -82,6 +115,7 @@ void write_off_if(sanitizer_state& state, const Test& is_touched) {
 /// integers, of which only the red zone is scanned, and a launch that `is_watched` answers for that itself.
 inline void write_off_rivals(sanitizer_state& state, const scan_job& job, bool is_watched) {
   write_off_if(state, [&](const scan_region& owed) {
+    if (!is_watched && job.subject.unseen_argument != 0) return true;
     for (unsigned i = 0; i < job.region_count; ++i) {
       const scan_region& own = job.regions[i];
       const bool overlaps = own.address < owed.address + owed.bytes && owed.address < own.address + own.bytes;

@@ -19,6 +19,7 @@ class watched_launch : uncopyable {
       locked_state()->limit(sanitizer_limit::capture, name);
     }
     if (device_ < 0) return;
+    note_use_of(stream);
     look_up_driver();
     job_.subject.place = is_source_file(line.file) || !caller ? nullptr : place_of(caller, nullptr);
     job_.subject.site = site_ = &site_for(launch, line, job_.subject.place);
@@ -30,13 +31,19 @@ class watched_launch : uncopyable {
       is_pinned_ = plan(*state, launch, arguments) && scanner_;
       if (is_pinned_) plan_.change_pins(1);
     }
-    if (is_pinned_) scan_beforehand();
-    if (scanner_) book_registers(launch);
+    if (!scanner_) return;
+    if (is_pinned_) {
+      scan_beforehand();
+    } else if (turn_.follows_owed_scan()) {
+      const bool has_caught_up = catch_up(*scanner_, stream_) == 0;
+      write_off_rivals(*locked_state(), job_, has_caught_up);
+    }
+    book_registers(launch);
   }
 
   void finish(cudaError_t status) {
     const last_error_keeper kept;
-    if ((is_pinned_ || is_booked_) && status_ == 0) follow_up(status == cudaSuccess);
+    if (is_pinned_ || registers_ != 0) follow_up(status == cudaSuccess);
     const locked_state state;
     if (is_pinned_) plan_.change_pins(-1);
     if (status != cudaSuccess || !site_) return;
@@ -101,6 +108,7 @@ class watched_launch : uncopyable {
     status_ = turn_.await_earlier_work();
     if (status_ == 0) {
       if_late_ = sanitizer_limit::crowded;
+      job_.began = ++locked_state()->tickets;
       status_ = run_pass(*scanner_, job_, scan_pass::before);
     }
     write_off_rivals(*locked_state(), job_, status_ == 0);
@@ -117,18 +125,25 @@ class watched_launch : uncopyable {
     const u64 registers = warps * registers_of_a_warp(kernel.registers);
     const scan_session between_scans(*scanner_);
     const locked_state state;
-    is_booked_ = scanner_->registers.can_hold(registers);
-    if (is_booked_) scanner_->registers.take(stream_key(stream_, device_), job_.subject.ticket, registers);
+    if (!scanner_->registers.can_hold(registers)) return;
+    // No wait covers it until it has been submitted.
+    scanner_->registers.take(stream_key(stream_, device_), ~u64{0}, registers_ = registers);
   }
 
   void follow_up(bool was_launched) {
-    const int end = await_stream(stream_, site_->patience, patience());
-    if (end == 0) note_wait(stream_, job_.subject.ticket);
-    if (!is_pinned_ || !was_launched) return;
-    status_ = end != 0 ? end : conclude(*scanner_, job_);
-    if (status_ != cudaErrorNotReady) return;
-    turn_.owe_scan(patience());
-    status_ = 0;
+    const u64 key = stream_key(stream_, device_);
+    const u64 ticket = ++locked_state()->tickets;
+    if (registers_ != 0) locked_state(), scanner_->registers.take(key, ticket, registers_);
+    const bool is_scanned = is_pinned_ && was_launched && status_ == 0;
+    int status = status_ != 0 ? status_ : await_stream(stream_, site_->patience, patience());
+    if (status == 0) note_wait({device_, key, ticket});
+    if (status == 0 && is_scanned) status = conclude(*scanner_, job_);
+    if (is_scanned && status != cudaErrorNotReady) status_ = status;
+    if (status != cudaErrorNotReady) return;
+    if (is_scanned) turn_.owe_scan(patience());
+    if (stream_ == cudaStreamLegacy || !is_blocking(stream_)) return;
+    const locked_state state;
+    add_link(*state, {key, stream_key(cudaStreamLegacy, device_), state->tickets});
   }
 
   cudaStream_t stream_;
@@ -141,7 +156,7 @@ class watched_launch : uncopyable {
   u64 threads_ = 0;
   bool has_host_memory_ = false;
   bool is_pinned_ = false;  ///< there is something to scan
-  bool is_booked_ = false;
+  u64 registers_ = 0;       ///< that it has booked
   placed_findings warnings_;
   u64 warned_ = 0;
   int status_ = 0;  ///< of the latest wait or scan

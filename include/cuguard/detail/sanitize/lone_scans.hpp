@@ -13,6 +13,9 @@ inline bool scan_once(scan_job& job, scan_purpose purpose, int device, cudaStrea
   const borrowed_device borrowed(device);
   device_scanner* const scanner = borrowed.is_current() ? ready_scanner(device, is_fill) : nullptr;
   if (!scanner) return false;
+  // The program expects no kernel here, and another of its threads may be using that memory.
+  if (const locked_state state; scanner->has_exclusive_memory)
+    return state->limit(sanitizer_limit::exclusive, job.subject.place->call), false;
   stream_turn turn(job, stream);
   turn.take(scanner, purpose);
   job.region_count = 1;

@@ -11,6 +11,19 @@ CUGUARD_DETAIL_BEGIN
 constexpr long an_instant = 1'000'000, a_moment = 100'000'000, two_seconds = 2'000'000'000,
                half_a_minute = 30'000'000'000;
 
+struct plain_mutex {
+  unsigned long words[8] = {};  ///< more than a pthread_mutex_t takes, and zeros initialise one
+};
+
+class held_mutex : uncopyable {
+ public:
+  explicit held_mutex(plain_mutex& mutex) : mutex_(mutex) { libc::lock_mutex(mutex_.words); }
+  ~held_mutex() { libc::unlock_mutex(mutex_.words); }
+
+ private:
+  plain_mutex& mutex_;
+};
+
 inline void pause_for(long nanoseconds) {
   const libc::duration time{0, nanoseconds};
   libc::sleep_for(&time, nullptr);
@@ -55,10 +68,27 @@ class patience_record {
   long hasty_waits_ = 0;  ///< that are left, if positive
 };
 
+/// Held while a guarded call begins a capture.
+inline plain_mutex& capture_gate() {
+  static plain_mutex gate;
+  return gate;
+}
+
+/// A query would end a capture that another thread has begun meanwhile: in this stream, or for the legacy one
+/// in any blocking stream.
+inline int query_unless_capturing(cudaStream_t stream) {
+  const held_mutex gate(capture_gate());
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  const int status = clear_if_failed(cudaStreamIsCapturing(stream, &capture));
+  if (status == cudaErrorStreamCaptureImplicit || capture != cudaStreamCaptureStatusNone)
+    return cudaErrorNotReady;
+  return status != 0 ? status : clear_if_failed(cudaStreamQuery(stream));
+}
+
 /// Until the stream is empty. Returns the runtime's last answer.
 inline int await_stream(cudaStream_t stream, patience_record& record, long patience) {
   const relaxed_capture relaxed;
-  return record.await(patience, [&] { return clear_if_failed(cudaStreamQuery(stream)); });
+  return record.await(patience, [&] { return query_unless_capturing(stream); });
 }
 
 CUGUARD_DETAIL_END

@@ -102,6 +102,19 @@ inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& s
   return buffer;
 }
 
+/// Whether what a launch's buffer has gained lies beyond what the launch accounts for, where a copy was under
+/// way.
+inline bool is_from_transfer(sanitizer_state& state, const scan_job& job, const buffer_facts& buffer) {
+  if ((events_of(job.subject, buffer) & scan_event::of_values) == 0) return false;
+  const u64 place = first_of_interest(job.subject, buffer);
+  bool is_theirs = false;
+  for (const transfer_record& each : state.transfers) {
+    is_theirs = is_theirs || (each.ended >= job.began && each.address > buffer.region.address &&
+                              buffer.region.address + place - each.address < each.bytes);
+  }
+  return is_theirs && place >= buffer.region.covered;
+}
+
 inline void judge_held_scans(sanitizer_state& state) {
   for (scan_facts& scan : state.held) {
     for (buffer_facts& buffer : scan.buffers) find_extent(state, buffer);
@@ -113,15 +126,19 @@ inline void judge_held_scans(sanitizer_state& state) {
 }
 
 /// Where a launch had only a part of an allocation, the next launches may show that another type follows. So
-/// the verdict on its values is held until the program waits, or for some hundred launches.
-inline void judge_job(sanitizer_state& state, const scan_job& job) {
+/// the verdict on its values is held until the program waits, or for some hundred launches. False if other
+/// work had a part in the verdict, so that the same events may mean something else next time.
+inline bool judge_job(sanitizer_state& state, const scan_job& job) {
   const u64 judged = settled_ticket(state, job.subject.lane);
   scan_facts scan = facts_of(job.subject);
   scan.variables = variable_names();
   scan.has_unwatched_launches = state.has_unwatched_launches();
   for (const scanned_region& each : job.found)
     scan.buffers.push_back(facts_of(state, job.subject, each, judged));
-  for (const buffer_facts& buffer : scan.buffers) {
+  bool is_alone = true;
+  for (buffer_facts& buffer : scan.buffers) {
+    if (job.subject.site && is_from_transfer(state, job, buffer)) buffer.is_rivals = true;
+    is_alone = is_alone && !buffer.is_rivals && !buffer.rival.is_unfinished;
     const std::size_t count = state.findings.size();
     judge_memory(scan, buffer, buffer.region.allocated->has_overrun, state.findings);
     if (state.findings.size() > count && state.findings[count].item.id() == ids::memory_overrun)
@@ -130,7 +147,7 @@ inline void judge_job(sanitizer_state& state, const scan_job& job) {
   if (job.subject.purpose != scan_purpose::launch) {
     judge_held_scans(state);
     if (!state.nan_history.has_reported) judge_copied_values(scan, scan.buffers[0], state.findings);
-    return;
+    return is_alone;
   }
   bool is_clear = state.held.empty();
   for (const buffer_facts& buffer : scan.buffers)
@@ -138,6 +155,7 @@ inline void judge_job(sanitizer_state& state, const scan_job& job) {
         is_clear && (buffer.region.time == scan_time::never || buffer.region.covered == buffer.region.size);
   state.held.push_back(scan);
   if (is_clear) judge_held_scans(state);
+  return is_alone;
 }
 
 inline void add_place(finding& item, const char* function_key, const char* command_key,

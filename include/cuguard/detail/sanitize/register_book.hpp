@@ -2,20 +2,10 @@
 // its registers, so none is submitted while guarded launches may be holding too many of those.
 #pragma once
 
-#include "../facts/scan.hpp"
 #include "../report/list.hpp"
+#include "known_order.hpp"
 
 CUGUARD_DETAIL_BEGIN
-
-/// A wait that began after `ticket` has ended: for one stream, or with 0 for all of a device.
-struct finished_wait {
-  int device;
-  u64 stream, ticket;
-
-  bool covers(int other_device, u64 other_stream, u64 other_ticket) const {
-    return (stream == 0 ? other_device == device : other_stream == stream) && other_ticket <= ticket;
-  }
-};
 
 /// Registers are given out in steps of 8 for each thread.
 inline u64 registers_of_a_warp(int of_a_thread) { return static_cast<u64>(of_a_thread + 7) / 8 * 8 * 32; }
@@ -45,6 +35,11 @@ class register_book {
     for (holder& each : holders_) {
       if (wait.covers(device, each.stream, each.ticket)) each = {};
     }
+  }
+
+  template <class Visit>
+  void for_each_stream(const Visit& visit) {
+    for (holder& each : holders_) visit(each.stream);
   }
 
   bool has_room() const {

@@ -258,9 +258,16 @@ __device__ __forceinline__ void carry_out(const scan_order& order) {
 }  // namespace scanning
 CUGUARD_DETAIL_END_HOT
 
+// Under -G a copy of the parameter would outgrow the default stack, and a larger one takes memory and a wait.
+#if defined(__NVCC__) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+#define CUGUARD_DETAIL_IN_PLACE __grid_constant__
+#else
+#define CUGUARD_DETAIL_IN_PLACE
+#endif
+
 // Outside the hidden namespace, of which g++ warns in the stub that nvcc writes.
 static __global__ void __launch_bounds__(cuguard::detail::scan_threads)
-    cuguard_scan(const cuguard::detail::scan_order order) {
+    cuguard_scan(CUGUARD_DETAIL_IN_PLACE const cuguard::detail::scan_order order) {
   cuguard::detail::scanning::carry_out(order);
 }
 

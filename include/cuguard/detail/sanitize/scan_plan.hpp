@@ -14,6 +14,7 @@ CUGUARD_DETAIL_BEGIN
 struct scan_job {
   u64 key;               ///< stands for the site and its buffers
   u64 pitch, row_bytes;  ///< as in a scan_order
+  u64 began;             ///< a ticket from just before the first scan of a launch
   scan_subject subject;
   unsigned region_count;
   scan_region regions[most_regions];

@@ -183,16 +183,20 @@ inline int conclude(device_scanner& scanner, scan_job& job) {
     if (const int status = run_pass(scanner, job, scan_pass::inputs)) return status;
   }
   const locked_state state;
-  judged = hash;
-  judge_job(*state, job);
+  if (judge_job(*state, job)) judged = hash;
   return 0;
 }
 
 /// Says why a scan was not made, unless a fault is the reason.
 inline void note_failed_scan(sanitizer_state& state, int status, sanitizer_limit if_late,
                              const scan_job& job) {
+  const auto example = [&] {
+    return job.subject.site ? job.subject.site->in_words() : job.subject.place->call;
+  };
   if (status == cudaErrorNotReady) {
-    state.limit(if_late, job.subject.site ? job.subject.site->in_words() : job.subject.place->call);
+    state.limit(if_late, example());
+  } else if (status == cudaErrorInvalidResourceHandle) {
+    state.limit(sanitizer_limit::other_device, example());
   } else if (status != 0 && !look_up_cuda(status).sticky) {
     state.limit(sanitizer_limit::scan_refused, look_up_cuda(status).name);
   }

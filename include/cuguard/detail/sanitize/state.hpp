@@ -73,13 +73,14 @@ struct open_work {
   u64 lane, stream;
   device_scanner* scanner;
   scan_job* job;  ///< only of a launch that was still running when its hook returned: it is owed a scan
-  long patience;  ///< with that launch
+  u64 launched;   ///< a ticket from after that launch was submitted
+  long patience;  ///< with it
 };
 
 struct sanitizer_state {
   static constexpr unsigned snapshot_count = 256;
 
-  unsigned long mutex[8] = {};  ///< more than a pthread_mutex_t takes, and zeros initialise one
+  plain_mutex mutex;
   sanitizer_checks checks;
   u64 hardware_queues = 8;
   bool is_forked = false;
@@ -94,6 +95,8 @@ struct sanitizer_state {
   u64 tickets = 0, launches = 0, threads = 0;
   u64 generation = 0;  ///< goes up when all is freed, and what was reported is forgotten
   list<open_work> open;
+  recent_items<order_link> links;
+  recent_items<transfer_record> transfers;
   list<scan_facts> held;  ///< scans whose values are still to be judged, in order
   u64 judged[4096] = {};  ///< hashes, so that a loop has the same events judged once
   value_history nan_history, infinity_history;
@@ -121,6 +124,7 @@ struct sanitizer_state {
 struct sanitizer_thread {
   u64 number;      ///< from 1, once it has asked
   bool is_inside;  ///< a program's operator new may allocate managed memory, and so come back to a hook
+  cudaStream_t default_stream;  ///< the one that it has used; null if none
 };
 
 inline sanitizer_thread& this_sanitizer_thread() {
@@ -144,16 +148,14 @@ inline sanitizer_state& sanitizer() {
 
 class locked_state {
  public:
-  locked_state() { libc::lock_mutex(state_.mutex); }
-  locked_state(const locked_state&) = delete;
-  locked_state& operator=(const locked_state&) = delete;
-  ~locked_state() { libc::unlock_mutex(state_.mutex); }
+  locked_state() : lock_(state_.mutex) {}
 
   sanitizer_state* operator->() const { return &state_; }
   sanitizer_state& operator*() const { return state_; }
 
  private:
   sanitizer_state& state_ = sanitizer();
+  held_mutex lock_;
 };
 
 /// The sanitizer's part of one hook, which leaves errno as it was.
@@ -176,6 +178,11 @@ inline u64 this_threads_number() {
   u64& number = this_sanitizer_thread().number;
   if (number == 0) number = __atomic_add_fetch(&sanitizer().threads, 1, __ATOMIC_RELAXED);
   return number;
+}
+
+inline void note_use_of(cudaStream_t stream) {
+  if (stream == cudaStreamLegacy || stream == cudaStreamPerThread)
+    this_sanitizer_thread().default_stream = stream;
 }
 
 inline u64 lane_owner(cudaStream_t stream) {

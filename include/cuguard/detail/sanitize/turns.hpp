@@ -8,6 +8,12 @@
 
 CUGUARD_DETAIL_BEGIN
 
+inline bool is_blocking(cudaStream_t stream) {
+  const relaxed_capture relaxed;
+  unsigned flags = 0;
+  return !succeeded(cudaStreamGetFlags(stream, &flags)) || flags != cudaStreamNonBlocking;
+}
+
 /// Waits for what is in the stream, and makes the scan that is owed there. Returns the runtime's last answer.
 inline int catch_up(device_scanner& scanner, cudaStream_t stream) {
   const u64 key = stream_key(stream, scanner.ordinal);
@@ -21,7 +27,7 @@ inline int catch_up(device_scanner& scanner, cudaStream_t stream) {
     }
   }
   const int status = await_stream(stream, scanner.for_streams, patience);
-  if (status == 0) note_wait(stream, ticket);
+  if (status == 0) note_wait({scanner.ordinal, key, ticket});
   return status;
 }
 
@@ -41,7 +47,7 @@ inline void make_way_for_change(u64 address, cudaStream_t stream, bool is_free =
     }
   }
   if (!scanner) return;
-  if (scanner->ordinal == current_ordinal() && state_of_stream(stream) == stream_state::running)
+  if (stream && scanner->ordinal == current_ordinal() && state_of_stream(stream) == stream_state::running)
     catch_up(*scanner, stream);
   write_off_if(*locked_state(), is_changed);
 }
@@ -66,7 +72,7 @@ class stream_turn : uncopyable {
       list<open_work>& open = state->open;
       while (slot_ < open.size() && open[slot_].ticket != 0) ++slot_;
       if (slot_ == open.size()) open.push_back({});
-      open[slot_] = {job_.subject.ticket, job_.subject.lane, key, scanner, nullptr, 0};
+      open[slot_] = {job_.subject.ticket, job_.subject.lane, key, scanner, nullptr, 0, 0};
     }
     // Another thread's own launch may block, so this too has an end.
     if (key != 0)
@@ -83,12 +89,21 @@ class stream_turn : uncopyable {
     return status == 0 && is_gpu_work ? await_implicit_order() : status;
   }
 
+  bool follows_owed_scan() const {
+    const locked_state state;
+    bool is_owed = false;
+    for (const open_work& each : state->open)
+      is_owed = is_owed || (each.job && each.stream == state->open[slot_].stream);
+    return is_owed;
+  }
+
   /// Ends the turn of a launch that is still running.
   void owe_scan(long patience) {
     job_.subject.is_late = true;
     auto* const owed = new scan_job(job_);
     const locked_state state;
     state->open[slot_].job = owed;
+    state->open[slot_].launched = ++state->tickets;
     state->open[slot_].patience = patience;
     scanner_ = nullptr;
   }
@@ -105,9 +120,9 @@ class stream_turn : uncopyable {
   /// The legacy stream and the blocking ones wait for each other, which only work in the stream shows. An
   /// event needs no room, and waits for just what the program's own work is about to.
   int await_implicit_order() const {
+    if (!is_blocking(stream_)) return 0;
     const relaxed_capture relaxed;
-    unsigned flags = 0;
-    if (succeeded(cudaStreamGetFlags(stream_, &flags)) && flags == cudaStreamNonBlocking) return 0;
+    const u64 ticket = locked_state()->tickets;
     cudaEvent_t event = nullptr;
     int status = clear_if_failed(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
     if (status != 0) return status;
@@ -116,6 +131,7 @@ class stream_turn : uncopyable {
       status =
           scanner_->for_streams.await(two_seconds, [&] { return clear_if_failed(cudaEventQuery(event)); });
     clear_if_failed(cudaEventDestroy(event));
+    if (status == 0) note_end({scanner_->ordinal, stream_key(cudaStreamLegacy, scanner_->ordinal), ticket});
     return status;
   }
 
