@@ -127,7 +127,7 @@ PROGRAM(slow_beside_upload) {
   const std::vector<int> labels(count, INT_MAX);
   cudaLaunchHostFunc(
       copies, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(150)); }, nullptr);
-  cudaMemcpyAsync(arena + 2 * count, labels.data(), bytes_of<int>(count), cudaMemcpyHostToDevice, copies);
+  cudaMemcpyAsync(arena + count + count, labels.data(), bytes_of<int>(count), cudaMemcpyHostToDevice, copies);
   root_when_released<<<blocks, threads, 0, new_stream()>>>(flag, arena);
   cudaStreamSynchronize(copies);
   *flag = 1;
@@ -136,8 +136,8 @@ PROGRAM(slow_beside_upload) {
 }
 
 /// Says that it has started, in flags[1], and ends when flags[0] is set.
-__global__ void divide_when_released(volatile int* flags, float* x, float value) {
-  x[this_index()] = value / value;
+__global__ void divide_when_released(volatile int* flags, float* x, float above, float below) {
+  x[this_index()] = above / below;
   flags[1] = 1;
   while (flags[0] == 0) {
   }
@@ -156,7 +156,8 @@ PROGRAM(slow_workers) {
   std::thread workers[2];
   for (int i = 0; i < 2; ++i) {
     workers[i] = std::thread([&, i] {
-      divide_when_released<<<1, 32, 0, streams[i]>>>(flags[i], x + 32 * i, bug && i == 1 ? 0.0F : 3.0F);
+      divide_when_released<<<1, 32, 0, streams[i]>>>(flags[i], i == 0 ? x : x + 32, 0,
+                                                     bug && i == 1 ? 0.0F : 3.0F);
     });
     await_start(flags[i], streams[i]);
   }
@@ -181,7 +182,7 @@ PROGRAM(slow_beside_capture) {
     std::printf("%d\n", cudaStreamEndCapture(stream, &graph));
     *flags = 1;
   });
-  divide_when_released<<<1, 32>>>(flags, x, 3);
+  divide_when_released<<<1, 32>>>(flags, x, 2, 3);
   capturing.join();
   show(x);
 }
