@@ -1,5 +1,7 @@
 #include "unguarded.hpp"
 
+#include "hoarding.cuh"
+
 namespace library {
 
 __global__ void divide_each(float* x, float divisor, int n) {
@@ -17,6 +19,10 @@ void occupy(unsigned blocks, std::size_t shared_bytes, const int* flag, cudaStre
   cudaFuncSetAttribute(await_flag, cudaFuncAttributeMaxDynamicSharedMemorySize,
                        static_cast<int>(shared_bytes));
   await_flag<<<blocks, 1, shared_bytes, stream>>>(flag);
+}
+
+void hoard(int spared, unsigned multiprocessors, const int* awaited, float* marks, cudaStream_t stream) {
+  hoard_but_for(spared, multiprocessors, awaited, marks, stream);
 }
 
 cudaStream_t new_stream() {

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "common.cuh"
+#include "hoarding.cuh"
 
 /// Sets one flag, waits for another, and leaves its mark. A flag may be null.
 __global__ void meet(volatile int* set, const volatile int* awaited, float* mark) {
@@ -25,6 +26,7 @@ inline volatile int* host_flag() {
 
 struct gpu_room {
   unsigned multiprocessors = 0;
+  int of_meet = registers_of_a_warp(meet);
   std::size_t all_shared = 0;         ///< leaves no room on a multiprocessor
   std::size_t nearly_all_shared = 0;  ///< leaves room on a multiprocessor only for a block that needs none
 
@@ -241,44 +243,20 @@ PROGRAM(unseen_streams) {
   meeting().end(bug);
 }
 
-__global__ void hoard_registers(const volatile int* awaited, volatile float* marks) {
-  if (this_index() != 0) return;
-  float kept[26];
-#pragma unroll
-  for (float& each : kept) each = marks[0];
-  while (*awaited == 0) {
-  }
-#pragma unroll
-  for (const float each : kept) marks[1] = each;
-}
-
-/// The shape that leaves each multiprocessor the fewest registers in which `meet` can still run.
-inline void hoard_but_for_meet(const meeting& at) {
-  const auto of_a_warp = [](auto kernel) {
-    cudaFuncAttributes attributes{};
-    cudaFuncGetAttributes(&attributes, kernel);
-    return (attributes.numRegs + 7) / 8 * 256;
-  };
-  int least = INT_MAX;
-  unsigned grid = 1;
-  unsigned block = 1;
-  for (int warps = 2; warps <= 32; ++warps) {
-    int resident = 0;
-    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, hoard_registers, 32 * warps, 0);
-    const int left = 65536 - resident * warps * of_a_warp(hoard_registers);
-    if (resident * warps >= 64 || left < 4 * of_a_warp(meet) || left >= least) continue;
-    least = left;
-    grid = static_cast<unsigned>(resident) * at.multiprocessors;
-    block = static_cast<unsigned>(32 * warps);
-  }
-  hoard_registers<<<grid, block, 0, at.first>>>(at.flags, at.marks);
-}
-
 // The kernel that waits leaves registers for the one that releases it, and none for a scan.
 PROGRAM(few_registers) {
   const meeting at;
-  hoard_but_for_meet(at);
+  hoard_but_for(at.of_meet, at.multiprocessors, at.flags, at.marks, at.first);
   meet<<<1, 1, 0, at.second>>>(at.flags, nullptr, upload(ramp<float>(1)));
+  at.end(bug);
+}
+
+// The same with another library's kernel, whose registers the sanitizer does not know. It ends only on a GPU
+// that lets a kernel overtake one that finds no room.
+PROGRAM(unseen_hoarder) {
+  const meeting at;
+  library::hoard(at.of_meet, at.multiprocessors, at.flags, at.marks, at.first);
+  meet<<<1, 1, 0, at.second>>>(at.flags, nullptr, at.marks + 2);
   at.end(bug);
 }
 
@@ -288,7 +266,7 @@ PROGRAM(few_registers_until_event) {
   float* x = upload(radicands<float>(bug));
   cudaEvent_t ended = nullptr;
   cudaEventCreate(&ended);
-  hoard_but_for_meet(at);
+  hoard_but_for(at.of_meet, at.multiprocessors, at.flags, at.marks, at.first);
   cudaEventRecord(ended, at.first);
   cudaMemsetAsync(at.flags, 1, sizeof(int), at.second);
   cudaEventSynchronize(ended);

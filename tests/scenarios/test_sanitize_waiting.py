@@ -35,6 +35,7 @@ WITH_WAITS = [
     *SLOW,
     *SLOW_AND_INNOCENT,
     "large_grids",
+    "unseen_hoarder",
     "slow_and_overtaken",
     "slow_and_hiding",
     "slow_workers",
@@ -64,7 +65,8 @@ class KernelsThatWait(Case):
 
     @slow
     def test_they_do_where_a_kernel_may_overtake_one_that_finds_no_room(self):
-        self.assertEqual(self.endings(WAITING, "concurrent=1", None), {each: [] for each in WAITING})
+        programs = [*WAITING, "unseen_hoarder"]
+        self.assertEqual(self.endings(programs, "concurrent=1", None), {each: [] for each in programs})
 
     @slow
     def test_they_do_where_all_streams_share_one_hardware_queue(self):
