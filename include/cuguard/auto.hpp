@@ -13,6 +13,7 @@
 #if defined(__linux__) && defined(__LP64__) && defined(__GNUC__) && !defined(__NVCOMPILER) && \
     !defined(CUGUARD_AUTO_LAUNCHES_ONLY) &&                                                   \
     (defined(__CUDACC__) || defined(__CUDA_ARCH__) || defined(CUGUARD_SEPARATE_COMPILATION))
+extern "C++" {
 #if !defined(__CUDA_RUNTIME_API_H__)
 #include "detail/hot/redirect_calls.hpp"
 #elif !defined(__CUDACC__) && !defined(__clang__)
@@ -21,6 +22,7 @@
 #if defined(CUGUARD_DETAIL_RENAMES_CALLS)
 #include "detail/hot/own_definitions.hpp"
 #endif
+}
 #endif
 
 #if defined(__CUDACC__) || defined(__CUDA__)

@@ -9,11 +9,20 @@ from test_auto import WITH_LINES
 from test_auto_calls import IN_CPP, INCLUDES
 
 SOURCE = PROGRAMS / "own_functions.cu"
+STRICT = ["-Wall", "-Wextra", "-Werror"]
+needs_clang = unittest.skipUnless(shutil.which("clang++-19"), "needs clang")
 FAILED = [
     "cudaMemcpy2D(0x10, 20, 0x30, 40, 5, 6, cudaMemcpyDeviceToDevice)",
     "cudaMemcpy2DToArrayAsync(0x10, 2, 3, 0x40, 50, 7, 6, cudaMemcpyHostToDevice, 0x90)",
     "cudaMemset3DAsync({0x10, 20}, -5, {7, 6, 8}, 0x90)",
 ]
+
+
+def link(*words):
+    libraries = [COMPILED[1], f"-L{toolkit_libraries()}", "-lcudart", "-ldl", "-rdynamic"]
+    result = run(*words, *libraries, "-o", SCRATCH / "program", cwd=SCRATCH)
+    assert (result.returncode, result.stderr) == (0, ""), result.stderr
+    return SCRATCH / "program"
 
 
 class Case(unittest.TestCase):
@@ -24,10 +33,7 @@ class Case(unittest.TestCase):
 
     @classmethod
     def link(cls, *words):
-        libraries = [COMPILED[1], f"-L{toolkit_libraries()}", "-lcudart", "-ldl", "-rdynamic"]
-        result = run(*words, cls.unguarded, *libraries, "-o", SCRATCH / "program", cwd=SCRATCH)
-        assert (result.returncode, result.stderr) == (0, ""), result.stderr
-        return SCRATCH / "program"
+        return link(*words, cls.unguarded)
 
     def with_nvcc(self, *flags):
         return nvcc("program", SOURCE, self.unguarded, WITH_LINES, *FOR_SIMULATOR, *flags)
@@ -47,6 +53,8 @@ class OwnFunctions(Case):
             ["-O2", "-includecuda_runtime.h"],
             ["-O3", "-fPIC"],
             ["-Og"],
+            ["-O2", "-flto"],
+            ["-O2", "-fprofile-generate", f"-fprofile-dir={SCRATCH}"],
             ["-O2", "-fno-inline", "-finstrument-functions"],
         ):
             with self.subTest(flags):
@@ -83,6 +91,46 @@ class OwnFunctions(Case):
         self.assertIn("\n  in         clear\n", simulate(self.link("g++", "-O2", *IN_CPP, source)).stderr)
 
 
+class FilesThatMustStillBuild(unittest.TestCase):
+    def assert_runs(self, compiler, text, *flags):
+        source = SCRATCH / "file.cpp"
+        source.write_text(text)
+        program = link(compiler, *STRICT, *INCLUDES, COMPILED[0], *flags, source)
+        self.assertEqual(simulate(program).returncode, 0)
+
+    def test_with_the_header_after_that_of_cuda(self):
+        cuda, guard = "#include <cuda_runtime_api.h>\n", "#include <cuguard/auto.hpp>\n"
+        tracked = "inline int tracked(void*) { return 0; }\n#define cudaFree tracked\n"
+        for head, flags in (
+            (cuda + guard, ["-std=c++14"]),
+            (cuda + guard, ["-fno-exceptions", "-DCUGUARD_ON_ERROR=throw"]),
+            (cuda + tracked + guard, []),
+            (f'extern "C" {{\n{cuda}{guard}}}\n', []),
+            (cuda + "#define noinline __attribute__((noinline))\n" + guard, []),
+        ):
+            with self.subTest(head, flags=flags):
+                self.assert_runs("g++", head + "int main() { return cudaFree(nullptr); }\n", *flags)
+
+    @needs_clang
+    def test_with_a_mock_that_has_an_asm_label(self):
+        text = (
+            "#include <cuda_runtime_api.h>\n"
+            'int own_free(void*) __asm__("cudaFree");\n'
+            "int own_free(void*) { return 7; }\n"
+            "int main() { return own_free(nullptr) - 7; }\n"
+        )
+        self.assert_runs("clang++-19", text, "-includecuguard/auto.hpp")
+
+    @needs_clang
+    def test_with_a_mock_after_a_precompiled_header(self):
+        header, compiled = SCRATCH / "common.hpp", SCRATCH / "common.pch"
+        header.write_text("")
+        flags = [*INCLUDES, COMPILED[0], "-includecuguard/auto.hpp"]
+        self.assertEqual(run("clang++-19", *flags, "-xc++-header", header, "-o", compiled).stderr, "")
+        text = 'extern "C" int cudaFree(void*) { return 0; }\nint main() { return cudaFree(nullptr); }\n'
+        self.assert_runs("clang++-19", text, "-include-pch", compiled)
+
+
 @slow
 class OtherBuilds(Case):
     def test_with_nvcc(self):
@@ -91,11 +139,12 @@ class OtherBuilds(Case):
             with self.subTest(flags):
                 self.assert_as_without_and_reported(self.with_nvcc(*flags))
 
-    @unittest.skipUnless(shutil.which("clang++-19"), "needs clang")
+    @needs_clang
     def test_with_clang(self):
-        self.assert_as_without_and_reported(
-            self.link("clang++-19", "-O2", *IN_CPP, "-xc++", SOURCE, "-xnone")
-        )
+        for flags in ([], ["-flto"]):
+            self.assert_as_without_and_reported(
+                self.link("clang++-19", "-O2", *flags, *IN_CPP, "-xc++", SOURCE, "-xnone")
+            )
         self.assert_as_without_and_reported(self.with_nvcc("-O2", "-ccbin=clang++-19"))
 
 

@@ -18,6 +18,21 @@
   CUGUARD_DETAIL_PASTE(CUGUARD_DETAIL_IF_, CUGUARD_DETAIL_BINDING_FOR(_##function)) \
   (".ifndef " #function "\n.globl " #function "\n.endif\n")
 
+// The symbol that a function's definition has been given, by a declaration whose type -flto does not compare.
+#define CUGUARD_DETAIL_DECLARE_SYMBOL(hook) unsigned hook##_symbol(...) __asm__(#hook);
+#define CUGUARD_DETAIL_SYMBOL_ROW(family, function, twin, ...) \
+  CUGUARD_DETAIL_DECLARE_SYMBOL(family##_##function) \
+  CUGUARD_DETAIL_IF_TWIN##twin(CUGUARD_DETAIL_DECLARE_SYMBOL(family##_##function##twin))
+#define CUGUARD_DETAIL_KEEP(symbol) __asm__("" : : "X"(symbol));
+#define CUGUARD_DETAIL_KEEP_ROW(family, function, twin, ...) \
+  CUGUARD_DETAIL_KEEP(family##_##function##_symbol)          \
+  CUGUARD_DETAIL_IF_TWIN##twin(CUGUARD_DETAIL_KEEP(family##_##function##twin##_symbol))
+#if !defined(__CUDACC__)
+extern "C" {
+CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_SYMBOL_ROW, CUGUARD_DETAIL_THIS_FAMILY)
+}
+#endif
+
 /// In the global namespace, where a call with it finds what has been declared by the end of the file.
 template <int CuguardUnused>
 struct cuguard_detail_any_pointer {
@@ -33,8 +48,13 @@ char cuguard_has_runtime(...);
 
 template <int CuguardUnused>
 struct cuguard_last_function {
+  // clang's -flto puts a `used` function first, and any other after those that were named before it.
+#if defined(__CUDACC__) || !defined(__clang__)
+  __attribute__((__used__))
+#endif
   // clang-format off
-  __attribute__((used, noinline, no_instrument_function)) static void cuguard_name_definitions() {
+  __attribute__((__noinline__, __no_instrument_function__, __no_profile_instrument_function__))
+  static void cuguard_name_definitions() {
     __asm__(".irp name" CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_LIST_ROW, ) "\n"
             ".ifdef " CUGUARD_DETAIL_EACH_CALLED "\n"
             "  .ifndef " CUGUARD_DETAIL_HOOK_MARK CUGUARD_DETAIL_EACH_CALLED "\n"
@@ -68,6 +88,18 @@ struct cuguard_last_function {
       __asm__(CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_ASK_FOR_ROW, ));
   }
   // clang-format on
+
+#if !defined(__CUDACC__)
+  /// -flto cannot see who calls a definition by its real name, and would drop it.
+  __attribute__((__used__, __noinline__, __no_instrument_function__)) static void cuguard_keep_definitions() {
+    if (sizeof(cuguard_has_runtime<CuguardUnused>(0)) == 2) {  // NOLINT(modernize-use-nullptr)
+      CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_KEEP_ROW, CUGUARD_DETAIL_THIS_FAMILY)
+    }
+#if defined(__clang__)
+    CUGUARD_DETAIL_KEEP(cuguard_name_definitions)
+#endif
+  }
+#endif
 };
 
 /// Compilers emit last what they have instantiated last, so this counts down past the file's own templates.
@@ -77,9 +109,14 @@ struct cuguard_end_of_file {
 };
 template <int CuguardSteps>
 struct cuguard_end_of_file<CuguardSteps, true> {
-  static void cuguard_step() { cuguard_last_function<CuguardSteps>::cuguard_name_definitions(); }
+  static void cuguard_step() {
+#if !defined(__CUDACC__)
+    cuguard_last_function<CuguardSteps>::cuguard_keep_definitions();
+#endif
+    cuguard_last_function<CuguardSteps>::cuguard_name_definitions();
+  }
 };
 
-inline __attribute__((unused)) void cuguard_await_end_of_file() { cuguard_end_of_file<64>::cuguard_step(); }
+inline __attribute__((__unused__)) void cuguard_await_end_of_file() { cuguard_end_of_file<64>::cuguard_step(); }
 
 }  // namespace

@@ -2,6 +2,26 @@
 // It is too late for the pragma, but g++ takes an asm label on a second declaration.
 #pragma once
 
+#include "../catalogue/hooked_calls.hpp"
+#include "../version.hpp"
+
+#if __INCLUDE_LEVEL__ > 0
+#pragma GCC system_header  // for a `defined` that a macro makes
+#endif
+
+// The program's macro can give a function a name that has no hook. CUDA's own macros give it its twin's.
+#define CUGUARD_DETAIL_MAY_BE_MACRO_none 0
+#define CUGUARD_DETAIL_MAY_BE_MACRO_v2 1
+#define CUGUARD_DETAIL_MAY_BE_MACRO_ptds defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+#define CUGUARD_DETAIL_MAY_BE_MACRO_ptsz defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+#define CUGUARD_DETAIL_IS_OWN_MACRO(nothing, function, twin, ...) \
+  || (defined(function##nothing) && !CUGUARD_DETAIL_MAY_BE_MACRO##twin)
+#pragma push_macro("cudaThreadSynchronize")
+#undef cudaThreadSynchronize
+// Such a file is left alone, as is one that config.hpp would refuse.
+#if !(0 CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_IS_OWN_MACRO, )) && __cplusplus >= 201703L && \
+    (defined(__cpp_exceptions) || CUGUARD_DETAIL_ON_ERROR != CUGUARD_DETAIL_ON_ERROR_IS_throw)
+
 #include "../hide_macros.hpp"
 
 #include "call_signatures.hpp"
@@ -20,3 +40,6 @@
 #pragma GCC diagnostic ignored "-Wredundant-decls"
 CUGUARD_DETAIL_HOOKED_CALLS(CUGUARD_DETAIL_RELABEL_ROW, CUGUARD_DETAIL_THIS_FAMILY)
 #pragma GCC diagnostic pop
+
+#endif
+#pragma pop_macro("cudaThreadSynchronize")
