@@ -1834,9 +1834,9 @@ CUGUARD_DETAIL_END_HOT
   X(F, cudaEventCreateWithFlags, _none, question, cudaEvent_t*, unsigned) \
   X(F, cudaEventElapsedTime, _v2, question, float*, cudaEvent_t, cudaEvent_t) \
   X(F, cudaEventDestroy, _none, question, cudaEvent_t) \
-  X(F, cudaStreamCreate, _none, stream_creation, cudaStream_t*) \
-  X(F, cudaStreamCreateWithFlags, _none, stream_creation, cudaStream_t*, unsigned) \
-  X(F, cudaStreamCreateWithPriority, _none, stream_creation, cudaStream_t*, unsigned, int) \
+  X(F, cudaStreamCreate, _none, question, cudaStream_t*) \
+  X(F, cudaStreamCreateWithFlags, _none, question, cudaStream_t*, unsigned) \
+  X(F, cudaStreamCreateWithPriority, _none, question, cudaStream_t*, unsigned, int) \
   X(F, cudaStreamDestroy, _none, stream_destruction, cudaStream_t) \
   X(F, cudaGraphInstantiate, _none, question, cudaGraphExec_t*, cudaGraph_t, unsigned long long) \
   X(F, cudaDeviceReset, _none, question)

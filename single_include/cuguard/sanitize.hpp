@@ -196,7 +196,7 @@ enum class scan_time : unsigned char {
 struct source_place;
 struct launch_site;
 
-/// The memory behind one pointer. The members from `certain` on only travel to the log and back.
+/// The memory behind one pointer.
 struct scan_region {
   u64 address, bytes;
   u64 base, size;  ///< of its allocation, as the program asked for it
@@ -214,27 +214,27 @@ struct scan_region {
   unsigned char element;  ///< its size in bytes; 1 where it is unknown
 };
 
-enum class scan_purpose : unsigned char { launch, copy, release };
+enum class scan_purpose : unsigned char { launch, copy, allocation, release };
 
 struct launch_shape {
   unsigned grid[3], block[3];
 };
 
-/// What the scans were made for. The host keeps nothing of a launch, since it may be far ahead of the GPU.
+/// What the scans were made for.
 struct scan_subject {
-  const launch_site* site;    ///< of a launch
-  const source_place* place;  ///< of a copy, a free, or a launch whose line says little
-  u64 number, repeat;         ///< of the launch: in the process, and from its site
-  u64 ticket;                 ///< orders all scans
-  u64 settled;                ///< the scans up to this ticket had ended when this one was submitted
-  u64 lane;                   ///< stands for the stream and the thread
+  const launch_site* site;                ///< of a launch
+  const source_place* place;              ///< of a copy, a free, or a launch whose line says little
+  u64 number, repeat;                     ///< of the launch: in the process, and from its site
+  u64 ticket;                             ///< orders all scans
+  u64 settled;                            ///< the scans up to this ticket had ended when this one was planned
+  u64 lane;                               ///< stands for the stream and the thread
   short nan_argument, infinite_argument;  ///< a number that was passed by value, from 1; or 0
   short nan_member_argument;              ///< a struct in which a word has the bits of a NaN
   short unseen_argument;                  ///< one that leads to memory which is not scanned
   launch_shape shape;
   scan_purpose purpose;
   bool wants_nans, wants_infinities;
-  bool is_late;  ///< the scan after the launch came only after the program's wait for it
+  bool is_late;  ///< the scan after the launch had to wait for a later call of the program's
 };
 
 constexpr unsigned most_regions = 24;
@@ -245,44 +245,6 @@ struct scanned_region {
   region_tally before, after;
   unsigned sample[sample_words];  ///< the words around the first NaN
 };
-
-namespace scan_event {
-constexpr unsigned gained_nan = 1, held_nan = 2, gained_infinity = 4, held_infinity = 8;
-constexpr unsigned zone_written = 16, zone_was_damaged = 32, poison_copied = 64;
-constexpr unsigned computed_nan =
-    128;  ///< so that a launch which stored markers is logged again when it makes one
-constexpr unsigned of_values = gained_nan | held_nan | gained_infinity | held_infinity;
-}  // namespace scan_event
-
-/// A count that falls is no event: the launch overwrote what was there, which may have been a marker.
-CUGUARD_DETAIL_HOST_DEVICE inline unsigned change_of(u64 before, u64 after, unsigned gained, unsigned held) {
-  return after > before ? gained : after == before && after != 0 ? held : 0;
-}
-
-/// What is worth the host's attention. A copy and a free are scanned only once, into `after`.
-CUGUARD_DETAIL_HOST_DEVICE inline unsigned events_of(scan_purpose purpose, bool wants_nans,
-                                                     bool wants_infinities, pointee type, bool is_written,
-                                                     const region_tally& before, const region_tally& after) {
-  using namespace scan_event;
-  if (purpose != scan_purpose::launch)
-    return (after.of[poisoned].count ? poison_copied : 0) | (after.zone_sum ? zone_was_damaged : 0);
-  if (!is_written) return 0;
-  unsigned events =
-      (after.zone_sum != before.zone_sum ? zone_written : 0) | (before.zone_sum ? zone_was_damaged : 0);
-  if (wants_nans) {
-    const u64 had = before.of[nans].count + before.of[literal_nans].count;
-    const u64 has = after.of[nans].count + after.of[literal_nans].count;
-    events |= has < had ? change_of(before.of[nans].count, after.of[nans].count, gained_nan, 0)
-                        : change_of(had, has, gained_nan, is_floating(type) ? held_nan : 0);
-    if (is_floating(type))
-      events |= change_of(before.of[poisoned].count, after.of[poisoned].count, gained_nan, 0);
-    if ((events & (gained_nan | held_nan)) != 0 && after.of[nans].count != 0) events |= computed_nan;
-  }
-  if (wants_infinities)
-    events |=
-        change_of(before.of[infinities].count, after.of[infinities].count, gained_infinity, held_infinity);
-  return events;
-}
 
 CUGUARD_DETAIL_END_HOT
 
@@ -342,66 +304,48 @@ CUGUARD_DETAIL_DECLARE_TYPES(__nv_bfloat16, bf16)
 // The sanitizer's one kernel. It is one so that it is loaded once, at the first allocation: loading a kernel
 // later could wait for kernels that wait for each other. Only a fill writes to the program's memory.
 
-#if !defined(CUGUARD_DETAIL_SINGLE_DETAIL_SANITIZE_SCAN_JOB_HPP)
-#define CUGUARD_DETAIL_SINGLE_DETAIL_SANITIZE_SCAN_JOB_HPP
+#if !defined(CUGUARD_DETAIL_SINGLE_DETAIL_SANITIZE_SCAN_ORDER_HPP)
+#define CUGUARD_DETAIL_SINGLE_DETAIL_SANITIZE_SCAN_ORDER_HPP
 
-// ---- detail/sanitize/scan_job.hpp ----
+// ---- detail/sanitize/scan_order.hpp ----
 // The memory through which the scan kernel works, and its one parameter.
 
 CUGUARD_DETAIL_BEGIN_HOT
 
-constexpr unsigned scan_threads = 128;
-constexpr unsigned scan_blocks = 8;  ///< on each multiprocessor
-constexpr unsigned most_scan_blocks = 4096;
-constexpr unsigned scan_lanes = 128;
-constexpr unsigned log_records = 128;
-constexpr unsigned remembered_events = 4096;
+/// One warp and no shared memory, so that a scan fits wherever a kernel of the program's would.
+constexpr unsigned scan_threads = 32;
 
-/// The tallies of the one launch that a stream is running. The scan after the launch leaves it as zeros.
-struct lane_tallies {
-  region_tally before[most_regions], after[most_regions];
+/// In device memory. A scan leaves the tallies as zeros.
+struct scan_scratch {
+  region_tally tallies[most_regions];
+  u64 begun, decided;  ///< the latest order of which a block has started, and for which `is_wanted` holds
+  unsigned is_wanted;
   unsigned finished_blocks;
 };
 
-/// In device memory.
-struct scan_scratch {
-  lane_tallies lanes[scan_lanes];
-  u64 logged[remembered_events];  ///< hashes, so that a loop logs the same event once
-  unsigned next_record;
+/// In mapped host memory.
+struct scan_answer {
+  u64 withdrawn, begun, finished;  ///< the numbers of the latest such orders
+  region_tally tallies[most_regions];
+  unsigned samples[most_regions][sample_words];
 };
 
-struct scan_record {
-  scan_subject subject;
-  u64 region_count;
-  scanned_region regions[most_regions];
+/// What is to be read or filled of one region. The places in its tally count from `address`.
+struct scan_range {
+  u64 address, bytes;
+  u64 zone_address;
+  unsigned zone;
+  pointee type;
 };
 
-enum record_state : unsigned { record_free, record_in_writing, record_ready };
-
-/// In mapped host memory, which the host reads with no runtime call and no wait.
-struct scan_log {
-  unsigned has_news;
-  unsigned has_overflowed;
-  unsigned states[log_records];
-  u64 finished[scan_lanes];                    ///< the ticket of each lane's latest scan that has ended
-  u64 cancelled;                               ///< the fills in the sanitizer's own stream up to this ticket
-  unsigned char is_filling[most_scan_blocks];  ///< each block of such a fill
-  scan_record records[log_records];
-};
-
-enum class scan_pass : unsigned char { fill, before, after };
-
-struct scan_job {
+struct scan_order {
   scan_scratch* scratch;
-  scan_log* log;
-  u64 key;               ///< stands for the site and its buffers
+  scan_answer* answer;
+  u64 number;
   u64 pitch, row_bytes;  ///< of a fill or a copy in rows; otherwise 0
-  unsigned lane;
-  unsigned region_count;
-  scan_pass pass;
-  bool only_clears;  ///< the launch before it was refused
-  scan_subject subject;
-  scan_region regions[most_regions];
+  unsigned range_count;
+  bool is_fill;
+  scan_range ranges[most_regions];
 };
 
 /// Each CUDA file has a scan kernel of its own, built as that file is.
@@ -449,6 +393,7 @@ CUGUARD_DETAIL_BEGIN_HOT
 namespace scanning {
 
 constexpr unsigned piece = sizeof(uint4);
+constexpr unsigned whole_warp = ~0U;
 
 /// A range of memory, and this thread's share of its aligned pieces.
 struct thread_share {
@@ -475,7 +420,7 @@ __device__ volatile Value& afresh(Value& value) {
 
 __device__ inline unsigned byte_of(unsigned word, u64 address) { return word >> (address % 4 * 8) & 0xFF; }
 
-/// A thread's values of one class in a row, so that a buffer full of them costs it three atomics.
+/// A thread's values of one class in a row, so that a buffer full of them costs its warp three atomics.
 struct value_run {
   unsigned kind = value_classes;
   u64 count = 0, first = 0, last = 0;
@@ -493,6 +438,22 @@ struct value_run {
     kind = of_kind;
     count += values;
     last = to;
+  }
+  /// All threads of the warp call this. Those with the same class flush together.
+  __device__ void finish(region_tally& tally) {
+    while (const unsigned unflushed = __ballot_sync(whole_warp, count != 0)) {
+      const unsigned chosen = __shfl_sync(whole_warp, kind, __ffs(static_cast<int>(unflushed)) - 1);
+      const bool joins = count != 0 && kind == chosen;
+      value_run all{chosen, joins ? count : 0, joins ? first : ~u64{0}, joins ? last : 0};
+#pragma unroll 1
+      for (int distance = scan_threads / 2; distance != 0; distance /= 2) {
+        all.count += __shfl_xor_sync(whole_warp, all.count, distance);
+        all.first = ::min(all.first, __shfl_xor_sync(whole_warp, all.first, distance));
+        all.last = ::max(all.last, __shfl_xor_sync(whole_warp, all.last, distance));
+      }
+      if (threadIdx.x == 0) all.flush(tally);
+      if (joins) count = 0;
+    }
   }
 };
 
@@ -550,7 +511,7 @@ __device__ inline void tally_zone(thread_share share, u64 origin, region_tally& 
       run.add(zone_damage, 1, byte - origin, byte - origin, tally);
     }
   }
-  run.flush(tally);
+  run.finish(tally);
   if (sum != 0) atomicAdd(&tally.zone_sum, sum);
 }
 
@@ -606,179 +567,93 @@ __device__ inline void tally_values(thread_share share, pointee type, u64 pitch,
     for (u64 at = first; at < first + batch * share.step && at < share.end; at += share.step)
       tally_piece(at, share, type, pitch, row_bytes, values, runs, tally);
   }
-  values.flush(tally);
-  runs.flush(tally);
+  values.finish(tally);
+  runs.finish(tally);
 }
 
-constexpr unsigned tally_words = sizeof(region_tally) / sizeof(u64);
-
-__device__ inline u64* words_of(region_tally* tallies) { return reinterpret_cast<u64*>(tallies); }
-
-/// Adds a block's tallies to those of the grid.
-__device__ inline void merge_tallies(region_tally* own, region_tally* all, unsigned regions) {
-  for (unsigned i = threadIdx.x; i < regions * tally_words; i += scan_threads) {
-    const u64 word = words_of(own)[i];
-    const unsigned member = i % tally_words;
-    const bool is_sum = member % 3 == 0 || member >= 3 * value_classes;
-    if (word != 0 && is_sum) atomicAdd(words_of(all) + i, word);
-    if (word != 0 && !is_sum) atomicMax(words_of(all) + i, word);
+/// The host withdraws an order and then looks whether it has begun; the first block says that it has begun
+/// and then looks for a withdrawal. So one of them sees the other. The other blocks follow the first. One
+/// thread of each block asks.
+__device__ __forceinline__ bool is_wanted(const scan_order& order) {
+  scan_scratch& scratch = *order.scratch;
+  if (atomicMax(&scratch.begun, order.number) < order.number) {
+    afresh(order.answer->begun) = order.number;
+    __threadfence_system();
+    afresh(scratch.is_wanted) = afresh(order.answer->withdrawn) < order.number;
+    __threadfence();
+    afresh(scratch.decided) = order.number;
   }
-}
-
-constexpr unsigned no_record = ~0U;
-
-/// A record for events that have not been logged before. If the log is full, they may be logged later.
-__device__ inline unsigned reserve_record(scan_scratch& scratch, scan_log& log, u64 hash) {
-  u64& logged = scratch.logged[(hash >> 32) % remembered_events];
-  if (atomicExch(&logged, hash) == hash) return no_record;
-  const unsigned record = atomicAdd(&scratch.next_record, 1U) % log_records;
-  if (afresh(log.states[record]) == record_free) {
-    afresh(log.states[record]) = record_in_writing;
-    return record;
+  while (afresh(scratch.decided) != order.number) {
   }
-  atomicExch(&logged, u64{0});
-  afresh(log.has_overflowed) = 1;
-  return no_record;
+  __threadfence();
+  return afresh(scratch.is_wanted) != 0;
 }
 
-__device__ inline void take_sample(scanned_region& out, u64 start, u64 bytes, const value_tally& found) {
+__device__ inline void take_sample(unsigned* sample, u64 start, u64 bytes, const value_tally& found) {
   const u64 from = (start + (found.first() < 64 ? 0 : found.first() - 64)) / 8 * 8;
-#pragma unroll 1
-  for (unsigned i = 0; i < sample_words; ++i) {
-    const u64 at = from + u64{4} * i;
-    out.sample[i] = found.count != 0 && at >= start && at + 4 <= start + bytes ? at_address<unsigned>(at) : 0;
-  }
+  const u64 at = from + u64{4} * threadIdx.x;
+  sample[threadIdx.x] = at >= start && at + 4 <= start + bytes ? at_address<unsigned>(at) : 0;
 }
 
-/// What the threads of a block share.
-struct block_state {
-  region_tally before[most_regions], after[most_regions];
-  unsigned events[most_regions];
-  unsigned record;
-  bool is_last, needs_inputs;
-};
-
-/// The last block of the scan after a launch logs what has changed, and leaves the lane ready for the next.
-__device__ __forceinline__ void conclude(const scan_job& job, lane_tallies& lane, block_state& state) {
-  const unsigned own = threadIdx.x;
-  for (unsigned i = own; i < job.region_count * tally_words; i += scan_threads) {
-    words_of(state.before)[i] = atomicExch(words_of(lane.before) + i, u64{0});
-    words_of(state.after)[i] = atomicExch(words_of(lane.after) + i, u64{0});
+/// The last block hands the tallies to the host.
+__device__ __forceinline__ void answer(const scan_order& order) {
+  static_assert(sample_words == scan_threads);
+  region_tally* const tallies = order.scratch->tallies;
+  for (unsigned i = 0; i < order.range_count; ++i) {
+    const volatile value_tally& found = tallies[i].of[nans];
+    if (found.count == 0) continue;
+    take_sample(order.answer->samples[i], order.ranges[i].address, order.ranges[i].bytes,
+                {found.count, found.inverted_first, found.last});
   }
   __syncthreads();
-  if (own < job.region_count) {
-    state.events[own] =
-        events_of(job.subject.purpose, job.subject.wants_nans, job.subject.wants_infinities,
-                  job.regions[own].type, job.regions[own].is_written, state.before[own], state.after[own]);
-  }
-  __syncthreads();
-  if (own == 0) {
-    unsigned all = 0;
-    u64 hash = job.key;
-#pragma unroll 1
-    for (unsigned i = 0; i < job.region_count; ++i) {
-      all |= state.events[i];
-      hash = (hash ^ state.events[i]) * 0x9E3779B97F4A7C15ULL;
-    }
-    lane.finished_blocks = 0;
-    state.needs_inputs = (all & scan_event::of_values) != 0;
-    state.record = all != 0 && !job.only_clears ? reserve_record(*job.scratch, *job.log, hash) : no_record;
-  }
-  __syncthreads();
-  if (state.record != no_record) {
-    for (unsigned i = 0; state.needs_inputs && i < job.region_count; ++i) {
-      if (job.regions[i].time != scan_time::on_demand) continue;
-      tally_values(share_of(job.regions[i].address, job.regions[i].bytes, own, scan_threads),
-                   job.regions[i].type, 0, 0, state.before[i]);
-    }
-    __syncthreads();
-    scan_record& record = job.log->records[state.record];
-    if (own < job.region_count) {
-      scanned_region& out = record.regions[own];
-      out.region = job.regions[own];
-      out.before = state.before[own];
-      out.after = state.after[own];
-      take_sample(out, job.regions[own].address, job.regions[own].bytes, state.after[own].of[nans]);
-    }
-    if (own == 0) record.subject = job.subject;
-    if (own == 0) record.region_count = job.region_count;
-    __threadfence_system();
-    __syncthreads();
-    if (own == 0) {
-      afresh(job.log->states[state.record]) = record_ready;
-      __threadfence_system();
-      afresh(job.log->has_news) = 1;
-      __threadfence_system();
-    }
-  }
-  if (own == 0) afresh(job.log->finished[job.lane]) = job.subject.ticket;
+  for (unsigned i = threadIdx.x; i < order.range_count * sizeof(region_tally) / sizeof(u64);
+       i += scan_threads)
+    reinterpret_cast<u64*>(order.answer->tallies)[i] =
+        atomicExch(reinterpret_cast<u64*>(tallies) + i, u64{0});
+  if (threadIdx.x != 0) return;
+  order.scratch->finished_blocks = 0;
+  order.answer->finished = order.number;
 }
 
-__device__ __forceinline__ void fill(const scan_job& job, u64 thread, u64 threads) {
-  const scan_region& region = job.regions[0];
-  fill_with_poison(share_of(region.address, region.bytes, thread, threads), job.pitch, job.row_bytes);
-  fill_zone(share_of(region.base + region.size, region.zone, thread, threads));
-}
-
-/// The host cancels and then looks for blocks that are filling; a block says so and then looks for a
-/// cancellation. So one of them sees the other.
-__device__ __forceinline__ void fill_unless_cancelled(const scan_job& job, u64 thread, u64 threads) {
-  if (job.regions[0].bytes == 0) return;
-  bool is_wanted = false;
-  if (threadIdx.x == 0) {
-    afresh(job.log->is_filling[blockIdx.x]) = 1;
-    __threadfence_system();
-    is_wanted = afresh(job.log->cancelled) < job.subject.ticket;
-  }
-  if (__syncthreads_or(is_wanted)) fill(job, thread, threads);
-  __threadfence_system();
-  __syncthreads();
-  if (threadIdx.x == 0) afresh(job.log->is_filling[blockIdx.x]) = 0;
-}
-
-__device__ __forceinline__ void run_job(const scan_job& job) {
+__device__ __forceinline__ void carry_out(const scan_order& order) {
+  if (__syncthreads_or(threadIdx.x == 0 && is_wanted(order)) == 0) return;
   const u64 thread = u64{blockIdx.x} * scan_threads + threadIdx.x;
   const u64 threads = u64{gridDim.x} * scan_threads;
-  if (job.pass == scan_pass::fill && job.lane == scan_lanes)
-    return fill_unless_cancelled(job, thread, threads);
-  if (job.pass == scan_pass::fill)
-    fill(job, thread, threads);  // and then it ends as a scan of no region does
-
-  __shared__ block_state state;
-  for (unsigned i = threadIdx.x; i < job.region_count * tally_words; i += scan_threads)
-    words_of(state.after)[i] = 0;
-  __syncthreads();
-  for (unsigned i = 0; i < job.region_count; ++i) {
-    const u64 address = job.regions[i].address;
-    const scan_time time = job.regions[i].time;
-    if (time == scan_time::around || (time == scan_time::before && job.pass == scan_pass::before)) {
-      tally_values(share_of(address, job.regions[i].bytes, thread, threads), job.regions[i].type, job.pitch,
-                   job.row_bytes, state.after[i]);
+  for (unsigned i = 0; i < order.range_count; ++i) {
+    const u64 address = order.ranges[i].address;
+    const thread_share values = share_of(address, order.ranges[i].bytes, thread, threads);
+    const thread_share zone = share_of(order.ranges[i].zone_address, order.ranges[i].zone, thread, threads);
+    if (order.is_fill) {
+      fill_with_poison(values, order.pitch, order.row_bytes);
+      fill_zone(zone);
+      continue;
     }
-    if (job.regions[i].zone != 0) {
-      tally_zone(share_of(job.regions[i].base + job.regions[i].size, job.regions[i].zone, thread, threads),
-                 address, state.after[i]);
-    }
+    region_tally& tally = order.scratch->tallies[i];
+    if (values.end != values.start)
+      tally_values(values, order.ranges[i].type, order.pitch, order.row_bytes, tally);
+    if (zone.end != zone.start) tally_zone(zone, address, tally);
   }
-  __syncthreads();
-  lane_tallies& lane = job.scratch->lanes[job.lane];
-  merge_tallies(state.after, job.pass == scan_pass::before ? lane.before : lane.after, job.region_count);
-  if (job.pass == scan_pass::before) return;
-
   __threadfence();
   __syncthreads();
-  if (threadIdx.x == 0) state.is_last = atomicAdd(&lane.finished_blocks, 1U) == gridDim.x - 1;
-  __syncthreads();
-  if (state.is_last) conclude(job, lane, state);
+  const bool is_last = threadIdx.x == 0 && atomicAdd(&order.scratch->finished_blocks, 1U) == gridDim.x - 1;
+  __threadfence();
+  if (__syncthreads_or(is_last) != 0) answer(order);
 }
 
 }  // namespace scanning
 CUGUARD_DETAIL_END_HOT
 
+// Under -G a copy of the parameter would outgrow the default stack, and a larger one takes memory and a wait.
+#if defined(__NVCC__) && defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 700
+#define CUGUARD_DETAIL_IN_PLACE __grid_constant__
+#else
+#define CUGUARD_DETAIL_IN_PLACE
+#endif
+
 // Outside the hidden namespace, of which g++ warns in the stub that nvcc writes.
-static __global__ void __launch_bounds__(cuguard::detail::scan_threads, cuguard::detail::scan_blocks)
-    cuguard_scan(const cuguard::detail::scan_job job) {
-  cuguard::detail::scanning::run_job(job);
+static __global__ void __launch_bounds__(cuguard::detail::scan_threads)
+    cuguard_scan(CUGUARD_DETAIL_IN_PLACE const cuguard::detail::scan_order order) {
+  cuguard::detail::scanning::carry_out(order);
 }
 
 #if !defined(__CUDA_ARCH__)
@@ -944,7 +819,7 @@ enum class scan_time : unsigned char {
 struct source_place;
 struct launch_site;
 
-/// The memory behind one pointer. The members from `certain` on only travel to the log and back.
+/// The memory behind one pointer.
 struct scan_region {
   u64 address, bytes;
   u64 base, size;  ///< of its allocation, as the program asked for it
@@ -962,27 +837,27 @@ struct scan_region {
   unsigned char element;  ///< its size in bytes; 1 where it is unknown
 };
 
-enum class scan_purpose : unsigned char { launch, copy, release };
+enum class scan_purpose : unsigned char { launch, copy, allocation, release };
 
 struct launch_shape {
   unsigned grid[3], block[3];
 };
 
-/// What the scans were made for. The host keeps nothing of a launch, since it may be far ahead of the GPU.
+/// What the scans were made for.
 struct scan_subject {
-  const launch_site* site;    ///< of a launch
-  const source_place* place;  ///< of a copy, a free, or a launch whose line says little
-  u64 number, repeat;         ///< of the launch: in the process, and from its site
-  u64 ticket;                 ///< orders all scans
-  u64 settled;                ///< the scans up to this ticket had ended when this one was submitted
-  u64 lane;                   ///< stands for the stream and the thread
+  const launch_site* site;                ///< of a launch
+  const source_place* place;              ///< of a copy, a free, or a launch whose line says little
+  u64 number, repeat;                     ///< of the launch: in the process, and from its site
+  u64 ticket;                             ///< orders all scans
+  u64 settled;                            ///< the scans up to this ticket had ended when this one was planned
+  u64 lane;                               ///< stands for the stream and the thread
   short nan_argument, infinite_argument;  ///< a number that was passed by value, from 1; or 0
   short nan_member_argument;              ///< a struct in which a word has the bits of a NaN
   short unseen_argument;                  ///< one that leads to memory which is not scanned
   launch_shape shape;
   scan_purpose purpose;
   bool wants_nans, wants_infinities;
-  bool is_late;  ///< the scan after the launch came only after the program's wait for it
+  bool is_late;  ///< the scan after the launch had to wait for a later call of the program's
 };
 
 constexpr unsigned most_regions = 24;
@@ -993,44 +868,6 @@ struct scanned_region {
   region_tally before, after;
   unsigned sample[sample_words];  ///< the words around the first NaN
 };
-
-namespace scan_event {
-constexpr unsigned gained_nan = 1, held_nan = 2, gained_infinity = 4, held_infinity = 8;
-constexpr unsigned zone_written = 16, zone_was_damaged = 32, poison_copied = 64;
-constexpr unsigned computed_nan =
-    128;  ///< so that a launch which stored markers is logged again when it makes one
-constexpr unsigned of_values = gained_nan | held_nan | gained_infinity | held_infinity;
-}  // namespace scan_event
-
-/// A count that falls is no event: the launch overwrote what was there, which may have been a marker.
-CUGUARD_DETAIL_HOST_DEVICE inline unsigned change_of(u64 before, u64 after, unsigned gained, unsigned held) {
-  return after > before ? gained : after == before && after != 0 ? held : 0;
-}
-
-/// What is worth the host's attention. A copy and a free are scanned only once, into `after`.
-CUGUARD_DETAIL_HOST_DEVICE inline unsigned events_of(scan_purpose purpose, bool wants_nans,
-                                                     bool wants_infinities, pointee type, bool is_written,
-                                                     const region_tally& before, const region_tally& after) {
-  using namespace scan_event;
-  if (purpose != scan_purpose::launch)
-    return (after.of[poisoned].count ? poison_copied : 0) | (after.zone_sum ? zone_was_damaged : 0);
-  if (!is_written) return 0;
-  unsigned events =
-      (after.zone_sum != before.zone_sum ? zone_written : 0) | (before.zone_sum ? zone_was_damaged : 0);
-  if (wants_nans) {
-    const u64 had = before.of[nans].count + before.of[literal_nans].count;
-    const u64 has = after.of[nans].count + after.of[literal_nans].count;
-    events |= has < had ? change_of(before.of[nans].count, after.of[nans].count, gained_nan, 0)
-                        : change_of(had, has, gained_nan, is_floating(type) ? held_nan : 0);
-    if (is_floating(type))
-      events |= change_of(before.of[poisoned].count, after.of[poisoned].count, gained_nan, 0);
-    if ((events & (gained_nan | held_nan)) != 0 && after.of[nans].count != 0) events |= computed_nan;
-  }
-  if (wants_infinities)
-    events |=
-        change_of(before.of[infinities].count, after.of[infinities].count, gained_infinity, held_infinity);
-  return events;
-}
 
 CUGUARD_DETAIL_END_HOT
 
@@ -1087,24 +924,26 @@ CUGUARD_DETAIL_DECLARE_TYPES(__nv_bfloat16, bf16)
 #endif
 
 // ---- detail/sanitize/lone_scans.hpp ----
-// The scans that stand alone: of a copy's source, or of a buffer that is about to be freed.
+// The scans that stand alone: of a copy's source, of a buffer that is about to be freed, and the fill of a
+// new one.
 
 // ---- detail/sanitize/turns.hpp ----
-// Keeps scans out of the way of kernels that wait for other work. A scan in a stream of the program's cannot
-// be taken back, and could hold up the awaited work for ever in two ways:
-//
-// - It finds no room, where the program's own next kernel or copy would. So work that could cover every
-//   multiprocessor, together with that of other streams, waits on the host until the other has ended.
-// - It waits for the kernel before it, and meanwhile blocks a hardware queue that another stream shares, or
-//   loses its room. So where that can happen, the scan is submitted only once that kernel has ended.
-//
-// The host never waits for long. If it has to give up, the work goes ahead with no scan.
+// Keeps scans in the order of the program's streams, without putting them there. A scan in such a stream
+// could not be taken back, and would hold up for ever what a running kernel waits for, if it found no room or
+// blocked a hardware queue. So the host waits for the stream, and then for the scan in the sanitizer's own.
+// If either takes too long, the program goes ahead without it.
+
+// ---- detail/sanitize/late_scans.hpp ----
+// A launch that outlasts the host's patience is owed its second scan. It gets that once its stream is seen to
+// be empty, unless guarded work has been at its buffers by then.
 
 // ---- detail/sanitize/scanning.hpp ----
-// Gets a GPU ready for scans, and a scan ready for the GPU.
+// Gets a GPU ready for scans, and makes those of a job.
+
+#include "cuguard.hpp"
 
 // ---- detail/sanitize/reading.hpp ----
-// From the GPUs' logs to reports. It makes no runtime call and never waits, so any hook may do it.
+// From the scans' tallies to reports. It makes no runtime call and never waits, so any hook may do it.
 
 #include "auto.hpp"
 
@@ -1318,9 +1157,45 @@ inline void sort_literal_nans(scanned_region& found) {
   }
 }
 
+namespace scan_event {
+constexpr unsigned gained_nan = 1, held_nan = 2, gained_infinity = 4, held_infinity = 8;
+constexpr unsigned zone_written = 16, zone_was_damaged = 32, poison_copied = 64;
+/// So that a launch which stored markers is judged again when it makes one.
+constexpr unsigned computed_nan = 128;
+constexpr unsigned of_values = gained_nan | held_nan | gained_infinity | held_infinity;
+}  // namespace scan_event
+
+/// A count that falls is no event: the launch overwrote what was there, which may have been a marker.
+inline unsigned change_of(u64 before, u64 after, unsigned gained, unsigned held) {
+  return after > before ? gained : after == before && after != 0 ? held : 0;
+}
+
+/// What is worth judging. A copy and a free are scanned only once, into `after`.
 inline unsigned events_of(const scan_subject& subject, const scanned_region& buffer) {
-  return events_of(subject.purpose, subject.wants_nans, subject.wants_infinities, buffer.region.type,
-                   buffer.region.is_written, buffer.before, buffer.after);
+  using namespace scan_event;
+  const region_tally& before = buffer.before;
+  const region_tally& after = buffer.after;
+  const pointee type = buffer.region.type;
+  if (subject.purpose != scan_purpose::launch) {
+    return (after.of[poisoned].count ? poison_copied : 0) | (after.zone_sum ? zone_was_damaged : 0) |
+           (subject.wants_nans && is_floating(type) && after.of[nans].count ? held_nan : 0);
+  }
+  if (!buffer.region.is_written) return 0;
+  unsigned events =
+      (after.zone_sum != before.zone_sum ? zone_written : 0) | (before.zone_sum ? zone_was_damaged : 0);
+  if (subject.wants_nans) {
+    const u64 had = before.of[nans].count + before.of[literal_nans].count;
+    const u64 has = after.of[nans].count + after.of[literal_nans].count;
+    events |= has < had ? change_of(before.of[nans].count, after.of[nans].count, gained_nan, 0)
+                        : change_of(had, has, gained_nan, is_floating(type) ? held_nan : 0);
+    if (is_floating(type))
+      events |= change_of(before.of[poisoned].count, after.of[poisoned].count, gained_nan, 0);
+    if ((events & (gained_nan | held_nan)) != 0 && after.of[nans].count != 0) events |= computed_nan;
+  }
+  if (subject.wants_infinities)
+    events |=
+        change_of(before.of[infinities].count, after.of[infinities].count, gained_infinity, held_infinity);
+  return events;
 }
 
 enum class argument_state : unsigned char {
@@ -1384,11 +1259,16 @@ inline finding& add_launch(placed_finding& found, const scan_facts& scan) {
   found.called = scan.subject.place;
   finding& item =
       found.item.at(scan.file, scan.line, scan.text.c_str()).fact("kernel", "%s", scan.name.c_str());
-  if (scan.subject.is_late) item.fact("or", "unguarded work between this launch and the wait for it");
+  if (scan.subject.is_late) item.fact("or", "unwatched work that followed it before it could be scanned");
   if (scan.subject.repeat == scan.subject.number)
     return item.fact("launch_number", "%llu", scan.subject.number);
   return item.fact("launch_number", "%llu in the process, and %llu from this place", scan.subject.number,
                    scan.subject.repeat);
+}
+
+/// Who is named in a summary.
+inline std::string culprit_of(const scan_facts& scan) {
+  return scan.subject.is_late ? printed("%s, or work after it,", scan.name.c_str()) : scan.name;
 }
 
 inline finding& add_argument(finding& item, int argument, int member) {
@@ -1466,11 +1346,10 @@ enum class sanitizer_limit : unsigned char {
   crowded,
   waiting,
   managed,
+  exclusive,
   other_context,
   other_device,
   many_pointers,
-  many_streams,
-  full_log,
   scan_refused,
 };
 
@@ -1483,7 +1362,7 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
       {"numbers that kernels write to pinned host memory", nullptr},
       {"memory or values on a GPU where its scan kernel cannot run",
        "build at least one CUDA file for this GPU, with <cuguard/sanitize.hpp>"},
-      {"memory or values while it cannot get its own 1 MB of GPU memory and 2 MB of mapped host memory",
+      {"memory or values while it cannot get its own few KiB of GPU memory and of mapped host memory",
        nullptr},
       {"memory for which the driver gives no buffer id", nullptr},
       {"arguments whose sizes this runtime does not give, such as structs and lambdas",
@@ -1492,20 +1371,20 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
       {"the ends and the unwritten parts of buffers that were allocated while the GPU was too busy to fill "
        "them",
        nullptr},
-      {"launches and copies beside a kernel of another stream that may wait for them, and leave no room for "
-       "a scan",
+      {"launches and copies beside a kernel that leaves no room for a scan, and may be waiting for them",
        "if no kernel waits, run with CUDA_LAUNCH_BLOCKING=1"},
-      {"a launch that did not end within seconds, and may be waiting for later work",
+      {"a launch that did not end in time and may be waiting for later work, or what is queued behind it",
        "if it is only slow, run with CUDA_LAUNCH_BLOCKING=1"},
       {"managed memory that is over 1 GiB, attached to the host, or on a GPU without concurrent access",
        "allocate it with cudaMalloc for this run"},
+      {"the ends and the unwritten parts of buffers beside managed memory, on a GPU without concurrent "
+       "access",
+       "allocate that with cudaMalloc for this run"},
       {"work in a context of the driver API", nullptr},
       {"a pool's memory, an asynchronous copy or a pointer in a struct, where that belongs to another GPU or "
        "stream",
        nullptr},
       {"more than 24 buffers of one launch", nullptr},
-      {"launches while more than 128 streams are busy", nullptr},
-      {"some launches, since its log on the GPU was full", "mend the findings so far, and run again"},
       {"a launch whose scan CUDA refused", nullptr},
   };
   const char* const* row = wording[static_cast<int>(limit)];
@@ -1549,8 +1428,8 @@ inline void launch_overran(const scan_facts& scan, const buffer_facts& buffer, p
   const u64 once = hashed_number(static_cast<u64>(region.argument), number_of(scan.subject.site));
   placed_finding& found =
       add_finding(out, severity::error, ids::memory_overrun, once,
-                  printed("%s wrote past the end of %s, which has room for %llu %s%s", scan.name.c_str(),
-                          argument_name(region).c_str(), room / region.element,
+                  printed("%s wrote past the end of %s, which has room for %llu %s%s",
+                          culprit_of(scan).c_str(), argument_name(region).c_str(), room / region.element,
                           region.element > 1 ? "element" : "byte", room / region.element == 1 ? "" : "s"));
   found.allocated = region.allocated;
   finding& item = add_argument(add_launch(found, scan), region.argument, region.member);
@@ -1576,9 +1455,11 @@ inline void found_overrun(const scan_facts& scan, const buffer_facts& buffer, pl
   found.called = scan.subject.place;
   finding& item = is_launch ? found.item.at(scan.file, scan.line, "") : found.item;
   item.fact("written", "%s", range_name(into + damage.first(), into + damage.last, 1).c_str())
-      .fact("origin",
-            "a library, a graph or an unguarded file; or a kernel that had the buffer as const, or through a "
-            "pointer in GPU memory");
+      .fact(
+          "origin",
+          "%sa library, a graph or an unguarded file; or a kernel that had the buffer as const, or through a "
+          "pointer in GPU memory",
+          scan.has_unwatched_launches ? "a launch that went unwatched, " : "");
   add_launches(add_buffer(item, region.base, region.base, region.size), buffer)
       .hint("check the sizes that such work is given; compute-sanitizer names the instruction");
 }
@@ -1623,6 +1504,26 @@ inline void copied_unwritten(const scan_facts& scan, const buffer_facts& buffer,
                 ? "check that the kernel or the copy that should fill it is given this buffer"
                 : "check that the grid and the kernel's bounds test cover every element")
       .hint("or copy only the part that is in use");
+}
+
+/// For a NaN that reaches the host, where launches went unwatched and none was seen to make one.
+inline void judge_copied_values(const scan_facts& scan, const buffer_facts& buffer, placed_findings& out) {
+  const scan_region& region = buffer.region;
+  const value_tally& values = buffer.after.of[nans];
+  const bool has_nan = (events_of(scan.subject, buffer) & scan_event::held_nan) != 0 &&
+                       !buffer.has_only_literals && values.first() < region.certain;
+  if (!has_nan || buffer.launches.empty()) return;
+  placed_finding& found =
+      add_finding(out, severity::warning, ids::value_nan, hashed("copied"),
+                  printed("%s brought a NaN to the host, which a launch that went unwatched may have made",
+                          scan.name.c_str()));
+  found.called = scan.subject.place;
+  found.allocated = region.allocated;
+  found.item.fact("type", "%s", pointee_name(region.type))
+      .fact("first_index", "%llu", values.first() / scanned_width(region.type))
+      .fact("count", "%llu", values.count);
+  add_launches(found.item, buffer)
+      .hint("check those launches; if no kernel waits, CUDA_LAUNCH_BLOCKING=1 has them watched");
 }
 
 /// `is_known` tells whether an overrun of a buffer from the same place has been reported.
@@ -1989,7 +1890,8 @@ inline void report_used_marker(const scan_facts& scan, const buffer_facts& buffe
 inline void report_making(const scan_facts& scan, const buffer_facts& buffer, const sought_value& value,
                           const value_origin& arrival, placed_findings& out) {
   const value_origin unwritten = value.kind == nans ? unwritten_source_of(scan, buffer) : value_origin{};
-  const char* const kernel = scan.name.c_str();
+  const std::string culprit = culprit_of(scan);
+  const char* const kernel = culprit.c_str();
   const std::string output = argument_name(buffer.region);
   const bool is_made_here = unwritten.text.empty() && arrival.text.empty();
   placed_finding& found = add_value_finding(
@@ -2114,7 +2016,7 @@ inline void report_values(const scan_facts& scan, const sought_value& value, val
 
   const value_origin arrival =
       held ? value_origin{true, place_in(*held, held->before.of[value.kind]), held} : arrival_of(scan, value);
-  const bool may_pass_on = !arrival.text.empty() || !buffer->rival.launch.empty();
+  const bool may_pass_on = held || !arrival.text.empty() || !buffer->rival.launch.empty();
   if (history.has_reported && may_pass_on) {
     if (history.has_doubted || passes_on(scan, value.kind, history)) return;
     history.has_doubted = true;
@@ -2208,7 +2110,7 @@ struct allocation {
   allocator from = allocator::plain;
   pointee declared = pointee::unknown;  ///< by the pointer that the program allocated it into
   int device = 0;
-  int pins = 0;                  ///< calls that are submitting scans of it
+  int pins = 0;                  ///< calls that are scanning it
   const void* stream = nullptr;  ///< that of a pool's allocation
   source_place* allocated = nullptr;
   const source_place* freed = nullptr;
@@ -2459,71 +2361,246 @@ class driver_queries {
 
 CUGUARD_DETAIL_END
 
-// ---- detail/sanitize/lanes.hpp ----
-// Which scans are under way on one GPU. It makes no runtime call.
+// ---- detail/sanitize/patience.hpp ----
+// How the sanitizer waits for the GPU: by asking, and never for ever, since a kernel may be waiting for what
+// the host is about to do.
+
+CUGUARD_DETAIL_BEGIN
+
+/// In nanoseconds.
+constexpr long an_instant = 1'000'000, a_moment = 100'000'000, two_seconds = 2'000'000'000,
+               half_a_minute = 30'000'000'000;
+
+struct plain_mutex {
+  unsigned long words[8] = {};  ///< more than a pthread_mutex_t takes, and zeros initialise one
+};
+
+class held_mutex : uncopyable {
+ public:
+  explicit held_mutex(plain_mutex& mutex) : mutex_(mutex) { libc::lock_mutex(mutex_.words); }
+  ~held_mutex() { libc::unlock_mutex(mutex_.words); }
+
+ private:
+  plain_mutex& mutex_;
+};
+
+inline void pause_for(long nanoseconds) {
+  const libc::duration time{0, nanoseconds};
+  libc::sleep_for(&time, nullptr);
+}
+
+inline long steady_nanoseconds() {
+  constexpr int monotonic = 1;
+  libc::duration now{};
+  libc::read_clock(monotonic, &now);
+  return now.seconds * 1'000'000'000 + now.nanoseconds;
+}
+
+/// Asks until the answer is other than "not ready", or once more after the time is up. Returns the last
+/// answer.
+template <class Query>
+int ask_for(long patience, const Query& ask) {
+  constexpr long eager = 2'000'000, longest_pause = 5'000'000;
+  const long start = steady_nanoseconds();
+  for (long waited = 0;; waited = steady_nanoseconds() - start) {
+    const int status = ask();
+    if (status != cudaErrorNotReady || waited > patience) return status;
+    if (waited > eager) pause_for(waited / 32 < longest_pause ? waited / 32 : longest_pause);
+  }
+}
+
+/// For one kind of wait, so that a loop of kernels that wait does not cost the full time in each round. One
+/// timeout may be chance; after more the full time is granted ever more rarely.
+class patience_record {
+ public:
+  template <class Query>
+  int await(long patience, const Query& ask) {
+    if (__atomic_sub_fetch(&hasty_waits_, 1, __ATOMIC_RELAXED) >= 0) return ask_for(an_instant, ask);
+    const int status = ask_for(patience, ask);
+    if (status != cudaErrorNotReady) return status;
+    const unsigned earlier = __atomic_fetch_add(&timeouts_, 1, __ATOMIC_RELAXED);
+    __atomic_store_n(&hasty_waits_, 1L << 4 * (earlier < 8 ? earlier : 8), __ATOMIC_RELAXED);
+    return status;
+  }
+
+ private:
+  unsigned timeouts_ = 0;
+  long hasty_waits_ = 0;  ///< that are left, if positive
+};
+
+/// Held while a guarded call begins a capture.
+inline plain_mutex& capture_gate() {
+  static plain_mutex gate;
+  return gate;
+}
+
+/// A query would end a capture that another thread has begun meanwhile: in this stream, or for the legacy one
+/// in any blocking stream.
+inline int query_unless_capturing(cudaStream_t stream) {
+  const held_mutex gate(capture_gate());
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  const int status = clear_if_failed(cudaStreamIsCapturing(stream, &capture));
+  if (status == cudaErrorStreamCaptureImplicit || capture != cudaStreamCaptureStatusNone)
+    return cudaErrorNotReady;
+  return status != 0 ? status : clear_if_failed(cudaStreamQuery(stream));
+}
+
+/// Until the stream is empty. Returns the runtime's last answer.
+inline int await_stream(cudaStream_t stream, patience_record& record, long patience) {
+  const relaxed_capture relaxed;
+  return record.await(patience, [&] { return query_unless_capturing(stream); });
+}
+
+CUGUARD_DETAIL_END
+
+// ---- detail/sanitize/register_book.hpp ----
+// A GPU may start no later kernel while a scan waits for room. A scan is as small as any kernel in all but
+// its registers, so none is submitted while guarded launches may be holding too many of those.
 
 #include "cuguard.hpp"
 
-#if !defined(CUGUARD_DETAIL_SINGLE_DETAIL_SANITIZE_SCAN_JOB_HPP)
-#define CUGUARD_DETAIL_SINGLE_DETAIL_SANITIZE_SCAN_JOB_HPP
+// ---- detail/sanitize/known_order.hpp ----
+// What a wait of the program's shows about other work. A stream's handle is known to be valid only while the
+// program uses it, so the sanitizer cannot ask later; it follows the events instead. It makes no runtime
+// call.
 
-// ---- detail/sanitize/scan_job.hpp ----
+CUGUARD_DETAIL_BEGIN
+
+/// A wait that began after `ticket` has ended: for one stream or event, or with 0 for all of a device.
+struct finished_wait {
+  int device;
+  u64 stream, ticket;
+
+  bool covers(int other_device, u64 other_stream, u64 other_ticket) const {
+    return (stream == 0 ? other_device == device : other_stream == stream) && other_ticket <= ticket;
+  }
+};
+
+/// The stream or event `to` ends only after what `from` held at `ticket`.
+struct order_link {
+  u64 from, to, ticket;
+};
+
+/// A copy or a memset into a watched allocation.
+struct transfer_record {
+  u64 address, bytes;
+  u64 stream, ticket;
+  u64 ended;  ///< the latest ticket when it was seen to end; the highest there is until then
+  int device;
+};
+
+/// Keeps the latest few. What it has forgotten, or never held, is zeros.
+template <class Item>
+class recent_items {
+ public:
+  Item& add(const Item& item) { return items_[added_++ % most] = item; }
+  Item* begin() { return items_; }
+  Item* end() { return items_ + (added_ < most ? added_ : most); }
+
+ private:
+  static constexpr u64 most = 32;
+  Item items_[most] = {};
+  u64 added_ = 0;
+};
+
+CUGUARD_DETAIL_END
+
+CUGUARD_DETAIL_BEGIN
+
+/// Registers are given out in steps of 8 for each thread.
+inline u64 registers_of_a_warp(int of_a_thread) { return static_cast<u64>(of_a_thread + 7) / 8 * 8 * 32; }
+
+/// The registers of one GPU, and the launches that have not been seen to give theirs back.
+class register_book {
+ public:
+  register_book() = default;
+  /// A warp takes its registers from one of a multiprocessor's four parts.
+  register_book(u64 multiprocessors, int of_a_scan_thread)
+      : all_(65536 * multiprocessors),
+        reserve_(4 * registers_of_a_warp(of_a_scan_thread) * multiprocessors) {}
+
+  /// A launch that does not fit the GPU keeps later kernels waiting by itself.
+  bool can_hold(u64 registers) const { return registers <= all_; }
+
+  void take(u64 stream, u64 ticket, u64 registers) {
+    holder* slot = nullptr;
+    for (holder& each : holders_) {
+      if (each.registers != 0 ? each.stream == stream : !slot) slot = &each;
+    }
+    if (!slot) slot = &holders_.push_back({});
+    *slot = {stream, ticket, registers > slot->registers ? registers : slot->registers};
+  }
+
+  void give_back(const finished_wait& wait, int device) {
+    for (holder& each : holders_) {
+      if (wait.covers(device, each.stream, each.ticket)) each = {};
+    }
+  }
+
+  template <class Visit>
+  void for_each_stream(const Visit& visit) {
+    for (holder& each : holders_) visit(each.stream);
+  }
+
+  bool has_room() const {
+    u64 taken = 0;
+    for (const holder& each : holders_) taken += each.registers;
+    return taken + reserve_ <= all_;
+  }
+
+ private:
+  struct holder {
+    u64 stream, ticket;
+    u64 registers;  ///< of its largest launch; 0 in a free slot
+  };
+  u64 all_ = 0, reserve_ = 0;
+  list<holder> holders_;
+};
+
+CUGUARD_DETAIL_END
+
+#if !defined(CUGUARD_DETAIL_SINGLE_DETAIL_SANITIZE_SCAN_ORDER_HPP)
+#define CUGUARD_DETAIL_SINGLE_DETAIL_SANITIZE_SCAN_ORDER_HPP
+
+// ---- detail/sanitize/scan_order.hpp ----
 // The memory through which the scan kernel works, and its one parameter.
 
 CUGUARD_DETAIL_BEGIN_HOT
 
-constexpr unsigned scan_threads = 128;
-constexpr unsigned scan_blocks = 8;  ///< on each multiprocessor
-constexpr unsigned most_scan_blocks = 4096;
-constexpr unsigned scan_lanes = 128;
-constexpr unsigned log_records = 128;
-constexpr unsigned remembered_events = 4096;
+/// One warp and no shared memory, so that a scan fits wherever a kernel of the program's would.
+constexpr unsigned scan_threads = 32;
 
-/// The tallies of the one launch that a stream is running. The scan after the launch leaves it as zeros.
-struct lane_tallies {
-  region_tally before[most_regions], after[most_regions];
+/// In device memory. A scan leaves the tallies as zeros.
+struct scan_scratch {
+  region_tally tallies[most_regions];
+  u64 begun, decided;  ///< the latest order of which a block has started, and for which `is_wanted` holds
+  unsigned is_wanted;
   unsigned finished_blocks;
 };
 
-/// In device memory.
-struct scan_scratch {
-  lane_tallies lanes[scan_lanes];
-  u64 logged[remembered_events];  ///< hashes, so that a loop logs the same event once
-  unsigned next_record;
+/// In mapped host memory.
+struct scan_answer {
+  u64 withdrawn, begun, finished;  ///< the numbers of the latest such orders
+  region_tally tallies[most_regions];
+  unsigned samples[most_regions][sample_words];
 };
 
-struct scan_record {
-  scan_subject subject;
-  u64 region_count;
-  scanned_region regions[most_regions];
+/// What is to be read or filled of one region. The places in its tally count from `address`.
+struct scan_range {
+  u64 address, bytes;
+  u64 zone_address;
+  unsigned zone;
+  pointee type;
 };
 
-enum record_state : unsigned { record_free, record_in_writing, record_ready };
-
-/// In mapped host memory, which the host reads with no runtime call and no wait.
-struct scan_log {
-  unsigned has_news;
-  unsigned has_overflowed;
-  unsigned states[log_records];
-  u64 finished[scan_lanes];                    ///< the ticket of each lane's latest scan that has ended
-  u64 cancelled;                               ///< the fills in the sanitizer's own stream up to this ticket
-  unsigned char is_filling[most_scan_blocks];  ///< each block of such a fill
-  scan_record records[log_records];
-};
-
-enum class scan_pass : unsigned char { fill, before, after };
-
-struct scan_job {
+struct scan_order {
   scan_scratch* scratch;
-  scan_log* log;
-  u64 key;               ///< stands for the site and its buffers
+  scan_answer* answer;
+  u64 number;
   u64 pitch, row_bytes;  ///< of a fill or a copy in rows; otherwise 0
-  unsigned lane;
-  unsigned region_count;
-  scan_pass pass;
-  bool only_clears;  ///< the launch before it was refused
-  scan_subject subject;
-  scan_region regions[most_regions];
+  unsigned range_count;
+  bool is_fill;
+  scan_range ranges[most_regions];
 };
 
 /// Each CUDA file has a scan kernel of its own, built as that file is.
@@ -2569,204 +2646,11 @@ CUGUARD_DETAIL_END_HOT
 
 CUGUARD_DETAIL_BEGIN
 
-struct busy_lane {
-  unsigned lane;
-  u64 ticket;  ///< its latest
-  u64 blocks;
-  launch_site* site;
-  bool is_overdue;
-};
-
-/// Hands out the tallies on a GPU. A stream runs its scans in order, so it needs one set, and keeps it while
-/// it has work. Threads that share a stream interleave their scans, so each has its own.
-class lane_list {
- public:
-  static constexpr unsigned none = scan_lanes;
-
-  unsigned open(u64 owner, u64 ticket, const scan_log& log) {
-    unsigned chosen = none;
-    for (unsigned i = 0; i < used_; ++i) {
-      const bool is_free = is_idle(i, log);
-      if (lanes_[i].owner == owner || (is_free && chosen == none)) chosen = i;
-      if (lanes_[i].owner == owner) break;
-    }
-    if (chosen == none && used_ < scan_lanes) chosen = used_++;
-    if (chosen == none) return none;
-    if (is_idle(chosen, log)) lanes_[chosen] = {owner, ticket, 0, lanes_[chosen].latest, 0, 0, 0, nullptr};
-    lanes_[chosen].owner = owner;
-    lanes_[chosen].previous = lanes_[chosen].latest;
-    lanes_[chosen].latest = ticket;
-    return chosen;
-  }
-
-  /// The lane's latest ticket is for work in one of the program's streams. Only a launch has a `site`.
-  void claim(unsigned lane, u64 stream, u64 blocks, launch_site* site) {
-    lane_use& use = lanes_[lane];
-    use.stream = stream;
-    if (blocks > use.blocks) use.blocks = blocks;
-    if (site) use.site = site;
-  }
-
-  /// Nobody is to wait for this work any more.
-  void give_up(unsigned lane, u64 ticket) {
-    if (ticket > lanes_[lane].overdue) lanes_[lane].overdue = ticket;
-  }
-
-  /// The lanes of the program's other streams that have work.
-  list<busy_lane> busy_beside(u64 stream, const scan_log& log) const {
-    list<busy_lane> busy;
-    for (unsigned i = 0; i < used_; ++i) {
-      const lane_use& use = lanes_[i];
-      if (use.stream != 0 && use.stream != stream && !is_idle(i, log))
-        busy.push_back({i, use.latest, use.blocks, use.site, finished_on(i, log) < use.overdue});
-    }
-    return busy;
-  }
-
-  bool has_passed(const busy_lane& was, const scan_log& log) const {
-    return finished_on(was.lane, log) >= was.ticket || is_idle(was.lane, log) || lanes_[was.lane].stream == 0;
-  }
-
-  /// A number that grows whenever a scan before `ticket` ends, and so not for ever.
-  u64 progress(u64 ticket, const scan_log& log) const {
-    u64 sum = 0;
-    for (unsigned i = 0; i < scan_lanes; ++i)
-      sum += finished_on(i, log) < ticket ? finished_on(i, log) : ticket;
-    return sum;
-  }
-
-  /// No scan was submitted for the latest ticket after all.
-  void cancel(unsigned lane) {
-    lane_use& use = lanes_[lane];
-    use.latest = use.previous;
-    if (use.overdue > use.latest) use.overdue = use.latest;
-  }
-
-  /// No scan is there to clear its tallies, so nobody may have it.
-  void spoil(unsigned lane) {
-    lanes_[lane].owner = lanes_[lane].stream = 0;
-    lanes_[lane].first = lanes_[lane].latest = ~u64{0};
-  }
-
-  /// The scan that clears a spoilt lane has come after all.
-  void revive(unsigned lane, u64 ticket) { lanes_[lane].first = lanes_[lane].latest = ticket; }
-
-  /// The highest ticket up to which all scans have ended, apart from those of `owner`; at most `ticket`.
-  u64 settled(u64 ticket, u64 owner, const scan_log& log) const {
-    for (unsigned i = 0; i < used_; ++i) {
-      const u64 finished = finished_on(i, log);
-      const u64 ended = finished >= lanes_[i].first ? finished : lanes_[i].first - 1;
-      if (finished < lanes_[i].latest && lanes_[i].owner != owner && ended < ticket) ticket = ended;
-    }
-    return ticket;
-  }
-
- private:
-  static u64 finished_on(unsigned lane, const scan_log& log) {
-    return __atomic_load_n(&log.finished[lane], __ATOMIC_ACQUIRE);
-  }
-  bool is_idle(unsigned lane, const scan_log& log) const {
-    return finished_on(lane, log) >= lanes_[lane].latest;
-  }
-
-  struct lane_use {
-    u64 owner;
-    u64 first, previous, latest;  ///< tickets: the first since it was idle, and the last two
-    u64 overdue;                  ///< the latest ticket that is not waited for
-    u64 stream;                   ///< 0 for the sanitizer's own
-    u64 blocks;                   ///< of the largest grid since it was idle
-    launch_site* site;            ///< of the latest launch since then
-  };
-  lane_use lanes_[scan_lanes] = {};
-  unsigned used_ = 0;
-};
-
-CUGUARD_DETAIL_END
-
-// ---- detail/sanitize/streams.hpp ----
-// The program's streams on one GPU, and the launches in them whose end no scan will show.
-
-#include "cuguard.hpp"
-
-CUGUARD_DETAIL_BEGIN
-
-class stream_list {
- public:
-  void note_created(u64 stream) {
-    ++created_;
-    for (u64& each : live_) {
-      if (each == 0) return static_cast<void>(each = stream);
-    }
-  }
-  void note_used(u64 stream) {
-    bool is_known = false;
-    for (const u64 each : live_) is_known = is_known || each == stream;
-    if (!is_known) note_created(stream);
-  }
-  void note_destroyed(u64 stream) {
-    for (u64& each : live_) each = each == stream ? 0 : each;
-  }
-  bool has_several() const {
-    int count = 0;
-    for (const u64 each : live_) count += each != 0;
-    return count > 1;
-  }
-  /// Streams take the queues in turn, as do the legacy stream and the sanitizer's own.
-  bool may_share(u64 queues) const { return created_ + 2 > queues; }
-
-  void add_unscanned(u64 stream, u64 blocks, u64 ticket) {
-    unscanned_launch* slot = nullptr;
-    for (unscanned_launch& each : unscanned_) {
-      if (each.stream == stream || (each.stream == 0 && !slot)) slot = &each;
-    }
-    if (!slot) slot = &unscanned_.push_back({});
-    *slot = {stream, blocks > slot->blocks ? blocks : slot->blocks, ticket};
-  }
-  /// A wait that began after `ticket` has ended: for this stream, or with 0 for all.
-  void note_wait(u64 stream, u64 ticket) {
-    for (unscanned_launch& each : unscanned_) {
-      if ((stream == 0 || each.stream == stream) && each.ticket <= ticket) each = {};
-    }
-  }
-  bool has_unscanned(u64 stream) const { return unscanned_beside(0) != unscanned_beside(stream); }
-  /// The blocks that such launches may have running in the other streams.
-  u64 unscanned_beside(u64 stream) const {
-    u64 blocks = 0;
-    for (const unscanned_launch& each : unscanned_) blocks += each.stream == stream ? 0 : each.blocks;
-    return blocks;
-  }
-
- private:
-  struct unscanned_launch {
-    u64 stream;  ///< 0 in a free slot
-    u64 blocks, ticket;
-  };
-  u64 live_[32] = {};  ///< no GPU has more hardware queues, so it does not matter if more are missed
-  u64 created_ = 0;
-  list<unscanned_launch> unscanned_;
-};
-
-CUGUARD_DETAIL_END
-
-CUGUARD_DETAIL_BEGIN
-
-inline void pause_for(long nanoseconds) {
-  const libc::duration time{0, nanoseconds};
-  libc::sleep_for(&time, nullptr);
-}
-
-inline long steady_nanoseconds() {
-  constexpr int monotonic = 1;
-  libc::duration now{};
-  libc::read_clock(monotonic, &now);
-  return now.seconds * 1'000'000'000 + now.nanoseconds;
-}
-
 /// What lasts as long as the device's context.
 struct scan_workspace {
   const void* kernel = nullptr;
   scan_scratch* scratch = nullptr;
-  scan_log* mapped_log = nullptr;
+  scan_answer* mapped_answer = nullptr;
   cudaStream_t stream = nullptr;  ///< non-blocking, so it waits for none of the program's work
   const void* context = nullptr;
   u64 identity = 0;  ///< of the scratch, which a reset takes away
@@ -2787,65 +2671,76 @@ struct loan_book {
 
 struct device_scanner {
   int ordinal = 0;
-  scan_log* log = nullptr;  ///< the process's own memory, so it outlives a reset and the runtime
+  scan_answer* answer = nullptr;  ///< the process's own memory, so it outlives a reset and the runtime
   scan_workspace workspace;
-  lane_list lanes;
-  stream_list streams;
+  patience_record for_room, for_registers, for_streams;
   loan_book loans;
+  register_book registers;
   bool is_ready = false;
   bool is_preparing = false;
   bool has_failed = false;
-  bool is_stalled = false;                    ///< the latest wait for its stream was given up
+  bool has_exclusive_memory = false;  ///< managed memory that the host must not touch while any kernel runs
   const scan_kernel* newest_unfit = nullptr;  ///< none of the kernels from this one on can run here
   device_scanner* next = nullptr;
+
+  // A scan_session's.
+  plain_mutex mutex;
+  u64 orders = 0;
+  bool is_behind = false;  ///< its stream holds work that nobody has seen end
 };
 
-constexpr long a_moment = 20'000'000, two_seconds = 2'000'000'000;  ///< in nanoseconds
+/// A thread's sole use of a scanner: its stream holds one scan at most, since a second would block the
+/// hardware queue behind one that finds no room.
+class scan_session {
+ public:
+  explicit scan_session(device_scanner& scanner) : scanner_(scanner), lock_(scanner.mutex) {}
 
-inline long patience_for(u64 scanned_bytes) { return two_seconds + static_cast<long>(scanned_bytes / 2); }
-
-/// Asks until the answer is other than "not ready", but not for ever: the GPU may be full of kernels that
-/// wait for the host. Returns the last answer.
-template <class Query>
-int ask_briefly(long patience, const Query& ask) {
-  constexpr long eager = 200'000, longest_pause = 5'000'000;
-  const long start = steady_nanoseconds();
-  for (long waited = 0;; waited = steady_nanoseconds() - start) {
-    const int status = ask();
-    if (status != cudaErrorNotReady || waited > patience) return status;
-    if (waited > eager) pause_for(waited / 32 < longest_pause ? waited / 32 : longest_pause);
+  /// Returns 0 once the answer is there, the runtime's refusal, or "not ready" if the GPU had no room in
+  /// time. In that case the order touches nothing, whenever it may run.
+  int run(scan_order& order) const {
+    const relaxed_capture relaxed;
+    const auto ask = [&] { return clear_if_failed(cudaStreamQuery(scanner_.workspace.stream)); };
+    if (const int status = scanner_.is_behind ? scanner_.for_room.await(two_seconds, ask) : 0) return status;
+    scanner_.is_behind = false;
+    if (const int status = submit(order)) return status;
+    const int status = scanner_.for_room.await(two_seconds, ask);
+    if (status != cudaErrorNotReady) return status;
+    scan_answer& answer = *scanner_.answer;
+    __atomic_store_n(&answer.withdrawn, order.number, __ATOMIC_SEQ_CST);
+    // Each block that ends leaves room for the next.
+    const bool has_begun = __atomic_load_n(&answer.begun, __ATOMIC_SEQ_CST) == order.number;
+    scanner_.is_behind = !has_begun || ask_for(half_a_minute, ask) != 0;
+    return !scanner_.is_behind && answer.finished == order.number ? 0 : cudaErrorNotReady;
   }
-}
 
-inline int wait_briefly(cudaStream_t stream, long patience) {
-  return ask_briefly(patience, [&] { return clear_if_failed(cudaStreamQuery(stream)); });
-}
-
-/// Returns the runtime's status.
-inline int submit_scan(const scan_workspace& workspace, scan_job& job, scan_pass pass, cudaStream_t stream) {
-  constexpr u64 bytes_for_a_block = u64{scan_threads} * 128;
-  u64 longest = pass == scan_pass::fill ? job.regions[0].bytes : 0;
-  for (unsigned i = 0; i < job.region_count; ++i) {
-    const scan_region& region = job.regions[i];
-    const bool is_read =
-        region.time == scan_time::around || (region.time == scan_time::before && pass == scan_pass::before);
-    if (is_read && region.bytes > longest) longest = region.bytes;
+ private:
+  int submit(scan_order& order) const {
+    constexpr u64 bytes_for_a_block = u64{scan_threads} * 64;
+    constexpr u64 most_resident = 32;
+    const scan_workspace& workspace = scanner_.workspace;
+    u64 longest = 1;
+    for (unsigned i = 0; i < order.range_count; ++i) {
+      for (const u64 bytes : {order.ranges[i].bytes, u64{order.ranges[i].zone}})
+        longest = bytes > longest ? bytes : longest;
+    }
+    const u64 wanted = (longest - 1) / bytes_for_a_block + 1;
+    const u64 most = most_resident * workspace.multiprocessors;
+    order.scratch = workspace.scratch;
+    order.answer = workspace.mapped_answer;
+    order.number = ++scanner_.orders;
+    void* arguments[] = {&order};
+    return clear_if_failed(unhooked::launch(workspace.kernel,
+                                            static_cast<unsigned>(wanted < most ? wanted : most),
+                                            scan_threads, arguments, 0, workspace.stream));
   }
-  const u64 wanted = longest / bytes_for_a_block + 1;
-  const u64 resident = u64{scan_blocks} * workspace.multiprocessors;
-  const u64 most = resident < most_scan_blocks ? resident : most_scan_blocks;
-  const auto blocks = static_cast<unsigned>(wanted < most ? wanted : most);
-  job.pass = pass;
-  job.scratch = workspace.scratch;
-  job.log = workspace.mapped_log;
-  void* arguments[] = {&job};
-  return clear_if_failed(unhooked::launch(workspace.kernel, blocks, scan_threads, arguments, 0, stream));
-}
+
+  device_scanner& scanner_;
+  held_mutex lock_;
+};
 
 /// Loads the first of the files' kernels that can run on the current device; null if none can.
-inline const void* find_scan_kernel(const scan_kernel* newest_unfit) {
+inline const void* find_scan_kernel(const scan_kernel* newest_unfit, kernel_facts& facts) {
   for (const scan_kernel* each = newest_scan_kernel(); each && each != newest_unfit; each = each->next) {
-    kernel_facts facts;
     if (probe_kernel(each->address, facts) == 0 && facts.max_threads >= static_cast<int>(scan_threads))
       return each->address;
   }
@@ -2854,14 +2749,14 @@ inline const void* find_scan_kernel(const scan_kernel* newest_unfit) {
 
 /// All but the kernel, on the current device. Returns the runtime's status, and keeps nothing after a
 /// failure.
-inline int make_workspace(int ordinal, scan_log* log, u64 hardware_queues, scan_workspace& made) {
+inline int make_workspace(int ordinal, scan_answer* answer, u64 hardware_queues, scan_workspace& made) {
   constexpr int highest_priority = -100;
   void* scratch = nullptr;
   void* mapped = nullptr;
   if (const int status = clear_if_failed(cudaMalloc(&scratch, sizeof(scan_scratch)))) return status;
-  int status = clear_if_failed(cudaHostRegister(log, sizeof *log, cudaHostRegisterMapped));
+  int status = clear_if_failed(cudaHostRegister(answer, sizeof *answer, cudaHostRegisterMapped));
   const bool is_registered = status == 0;
-  if (status == 0) status = clear_if_failed(cudaHostGetDevicePointer(&mapped, log, 0));
+  if (status == 0) status = clear_if_failed(cudaHostGetDevicePointer(&mapped, answer, 0));
   if (status == 0)
     status =
         clear_if_failed(cudaStreamCreateWithPriority(&made.stream, cudaStreamNonBlocking, highest_priority));
@@ -2871,465 +2766,20 @@ inline int make_workspace(int ordinal, scan_log* log, u64 hardware_queues, scan_
     if (succeeded(cudaStreamCreateWithFlags(&spare, cudaStreamNonBlocking)))
       clear_if_failed(cudaStreamDestroy(spare));
   }
-  if (status == 0) status = clear_if_failed(cudaMemsetAsync(scratch, 0, sizeof(scan_scratch), made.stream));
-  if (status == 0) status = wait_briefly(made.stream, two_seconds);
+  // A memset might be a kernel, which needs room.
+  static_assert(sizeof(scan_scratch) <= sizeof *answer);
+  *answer = {};
+  if (status == 0)
+    status = clear_if_failed(
+        cudaMemcpyAsync(scratch, answer, sizeof(scan_scratch), cudaMemcpyHostToDevice, made.stream));
   made.scratch = static_cast<scan_scratch*>(scratch);
-  made.mapped_log = static_cast<scan_log*>(mapped);
+  made.mapped_answer = static_cast<scan_answer*>(mapped);
   made.multiprocessors = static_cast<unsigned>(probe_attribute(cudaDevAttrMultiProcessorCount, ordinal, 1));
-  if (status == 0 || status == cudaErrorNotReady) return status;  // a free would wait for the busy GPU
+  if (status == 0) return status;
   if (made.stream) clear_if_failed(cudaStreamDestroy(made.stream));
-  if (is_registered) clear_if_failed(cudaHostUnregister(log));
+  if (is_registered) clear_if_failed(cudaHostUnregister(answer));
   clear_if_failed(cudaFree(scratch));
   return status;
-}
-
-CUGUARD_DETAIL_END
-
-CUGUARD_DETAIL_BEGIN
-
-/// Whether the host still waits for the work of one place. One timeout may be chance; after more it tries
-/// ever more rarely.
-class patience_record {
- public:
-  void note_use() { skipped_ -= skipped_ != 0; }
-  void note_timeout() { skipped_ = u64{1} << 4 * (timeouts_ < 8 ? timeouts_++ : timeouts_); }
-  bool has_run_out() const { return skipped_ != 0; }
-
- private:
-  unsigned timeouts_ = 0;
-  u64 skipped_ = 0;
-};
-
-/// Where a hooked call was made. Like a site, it is never deleted: the GPU's log refers to it.
-struct source_place {
-  u64 key;
-  source_place* next;
-  call_path path;
-  const char* call;       ///< null for a launch
-  mutable bool is_tried;  ///< a scan for this place has been seen to find room
-  mutable patience_record patience;
-  bool has_overrun;                 ///< one has been reported for a buffer that was allocated here
-  const source_place* copied_from;  ///< where the source of the latest copy into such a buffer was allocated
-};
-
-struct launch_site {
-  u64 key = 0;
-  launch_site* next = nullptr;
-  const char* file = nullptr;
-  int line = 0;
-  std::string name;
-  list<parameter> parameters;
-  bool is_complete = false;  ///< whether each parameter's size is known
-  patience_record patience;
-  u64 launches = 0;
-  u64 warned = 0;  ///< a bit for each argument whose pointer has had its warning
-
-  std::string in_words() const { return file ? printed("%s at %s:%d", name.c_str(), file, line) : name; }
-};
-
-template <class Item>
-class keyed_items {
- public:
-  Item* find(u64 key) const {
-    Item* each = buckets_[bucket_of(key)];
-    while (each && each->key != key) each = each->next;
-    return each;
-  }
-  Item* add(const Item& item) {
-    auto* const added = new Item(item);
-    added->next = buckets_[bucket_of(item.key)];
-    ++size_;
-    return buckets_[bucket_of(item.key)] = added;
-  }
-  std::size_t size() const { return size_; }
-
- private:
-  static std::size_t bucket_of(u64 key) { return key * 0x9E3779B97F4A7C15ULL >> 54; }
-
-  Item* buckets_[1024] = {};
-  std::size_t size_ = 0;
-};
-
-/// The arguments of a thread's latest launch from one site.
-struct argument_snapshot {
-  static constexpr unsigned most_arguments = 40;
-  u64 key = 0, ticket = 0;
-  unsigned count = 0;
-  argument_facts arguments[most_arguments];
-};
-
-/// The scan after a launch that the host gave up waiting for. It can still be made once the program has
-/// waited, if nothing guarded has changed any buffer since.
-struct late_scan {
-  device_scanner* scanner = nullptr;  ///< null if there is none
-  u64 stream = 0;
-  scan_job job{};
-};
-
-struct sanitizer_state {
-  static constexpr unsigned snapshot_count = 256;
-
-  unsigned long mutex[8] = {};  ///< more than a pthread_mutex_t takes, and zeros initialise one
-  sanitizer_checks checks;
-  u64 hardware_queues = 8;
-  bool is_forked = false;
-  bool has_driver = false;
-  bool has_said_shortage = false;
-  driver_queries driver;
-  allocation_table allocations;
-  keyed_items<source_place> places;
-  keyed_items<launch_site> sites;
-  device_scanner* scanners = nullptr;
-  u64 allocating = 0;  ///< at most the bytes of the allocations that are under way
-  u64 tickets = 0, launches = 0, threads = 0;
-  u64 generation = 0;  ///< goes up when all is freed, and what was reported is forgotten
-  late_scan late;
-  value_history nan_history, infinity_history;
-  placed_findings findings;  ///< not yet delivered
-  unsigned limits = 0;       ///< a bit for each that has been said
-  on_error action_at_exit = on_error::call_handler;
-  argument_snapshot snapshots[snapshot_count];
-
-  void limit(sanitizer_limit which, const std::string& example = {}) {
-    if (!has_said(which)) add_limit(which, example, findings);
-    limits |= 1U << static_cast<unsigned>(which);
-  }
-  void drop_late_scan() {
-    if (late.scanner) limit(sanitizer_limit::waiting, late.job.subject.site->in_words());
-    late.scanner = nullptr;
-  }
-  bool has_said(sanitizer_limit which) const { return (limits >> static_cast<unsigned>(which) & 1) != 0; }
-};
-
-struct sanitizer_thread {
-  u64 number;      ///< from 1, once it has asked
-  bool is_inside;  ///< a program's operator new may allocate managed memory, and so come back to a hook
-};
-
-inline sanitizer_thread& this_sanitizer_thread() {
-  static thread_local sanitizer_thread thread;
-  return thread;
-}
-
-/// Never destroyed, since static objects free their buffers at exit.
-inline sanitizer_state& sanitizer() {
-  static sanitizer_state* const state = [] {
-    auto* const made = ::new (std::malloc(sizeof(sanitizer_state))) sanitizer_state;
-    made->checks = parse_sanitizer_checks(environment("CUGUARD_SANITIZE"), made->findings);
-    if (read_automatic_mode() == automatic_mode::off) made->checks = {false, false, false};
-    if (const char* queues = environment("CUDA_DEVICE_MAX_CONNECTIONS"); queues && *queues)
-      made->hardware_queues = std::strtoull(queues, nullptr, 10);
-    call_in_forked_child([] { sanitizer().is_forked = true; });
-    return made;
-  }();
-  return *state;
-}
-
-class locked_state {
- public:
-  locked_state() { libc::lock_mutex(state_.mutex); }
-  locked_state(const locked_state&) = delete;
-  locked_state& operator=(const locked_state&) = delete;
-  ~locked_state() { libc::unlock_mutex(state_.mutex); }
-
-  sanitizer_state* operator->() const { return &state_; }
-  sanitizer_state& operator*() const { return state_; }
-
- private:
-  sanitizer_state& state_ = sanitizer();
-};
-
-/// The sanitizer's part of one hook, which leaves errno as it was.
-class sanitizer_scope {
- public:
-  sanitizer_scope() { this_sanitizer_thread().is_inside = true; }
-  sanitizer_scope(const sanitizer_scope&) = delete;
-  sanitizer_scope& operator=(const sanitizer_scope&) = delete;
-  ~sanitizer_scope() { this_sanitizer_thread().is_inside = is_nested_; }
-
-  bool can_report() const { return !is_nested_ && !sanitizer().is_forked; }
-  bool is_on() const { return can_report() && sanitizer().checks.any(); }
-
- private:
-  thread_keeper kept_;
-  bool is_nested_ = this_sanitizer_thread().is_inside;
-};
-
-inline u64 this_threads_number() {
-  u64& number = this_sanitizer_thread().number;
-  if (number == 0) number = __atomic_add_fetch(&sanitizer().threads, 1, __ATOMIC_RELAXED);
-  return number;
-}
-
-inline u64 lane_owner(cudaStream_t stream) {
-  return hashed_number(this_threads_number(), hashed_number(number_of(stream), hashed("")));
-}
-
-/// Each thread has a cudaStreamPerThread of its own.
-inline u64 stream_key(cudaStream_t stream) {
-  return stream == cudaStreamPerThread ? lane_owner(stream) | 1 : number_of(stream);
-}
-
-/// A recursion has any number of paths, so after many only the caller is kept.
-inline source_place* place_of(const void* caller, const char* call) {
-  constexpr std::size_t most_paths = 4096;
-  call_path path = probe_call_path(caller);
-  const locked_state state;
-  if (state->places.size() >= most_paths && !state->places.find(path.hash())) path.count = 1;
-  source_place* const known = state->places.find(path.hash());
-  return known ? known : state->places.add({path.hash(), nullptr, path, call, false, {}, false, nullptr});
-}
-
-/// What is at an address now. `home` is set for a live allocation that the hooks have seen. A free in another
-/// file shows only in the driver's id, and a scan must never touch what has come in its place.
-inline argument_facts resolve_pointer(sanitizer_state& state, u64 address, allocation*& home) {
-  argument_facts found{};
-  found.value = address;
-  found.state = argument_state::null;
-  home = nullptr;
-  if (address == 0) return found;
-  allocation* const known = state.allocations.find(address);
-  const memory_identity now = state.driver.identity_of(address);
-  found.state = now.id == 0     ? argument_state::foreign
-                : now.is_pinned ? argument_state::pinned
-                                : argument_state::unseen;
-  if (!known || !now.is_known || known->is_leaving) return found;
-  if (now.id != known->identity) state.allocations.retire(*known, nullptr);
-  if (now.id != known->identity && now.id != 0) return found;
-  found.state = known->is_freed ? argument_state::freed : argument_state::buffer;
-  found.base = known->base;
-  found.size = known->size;
-  found.device = static_cast<short>(known->device);
-  found.place = known->is_freed ? known->freed : known->allocated;
-  if (!known->is_freed) home = known;
-  return found;
-}
-
-/// The highest ticket up to which the scans of all other lanes have ended.
-inline u64 settled_ticket(const sanitizer_state& state, u64 owner) {
-  u64 ticket = state.tickets;
-  for (const device_scanner* each = state.scanners; each; each = each->next) {
-    if (each->is_ready) ticket = each->lanes.settled(ticket, owner, *each->log);
-  }
-  return ticket;
-}
-
-CUGUARD_DETAIL_END
-
-CUGUARD_DETAIL_BEGIN
-
-inline std::string variable_names() {
-  const variable_list& variables = device_variables();
-  std::string text;
-  for (unsigned i = 0; i < variables.count && i < variable_list::most_names; ++i) {
-    const char* const name = variables.names[i];
-    append_item(text, ", ", "%s", starts_with(name, "_Z") ? demangled(name).c_str() : name);
-  }
-  if (variables.count > variable_list::most_names)
-    append_item(text, " ", "and %u more", variables.count - variable_list::most_names);
-  return text;
-}
-
-inline scan_facts facts_of(const scan_subject& subject) {
-  scan_facts scan;
-  scan.subject = subject;
-  scan.name = subject.site ? subject.site->name.c_str() : subject.place->call;
-  if (!subject.site) return scan;
-  const launch_shape& shape = subject.shape;
-  scan.text = launch_text(scan.name, {shape.grid[0], shape.grid[1], shape.grid[2]},
-                          {shape.block[0], shape.block[1], shape.block[2]});
-  scan.file = subject.site->file;
-  scan.line = subject.site->line;
-  return scan;
-}
-
-/// Notes who else had the buffer at `start`. Those up to the ticket `judged` have had their say.
-inline void add_users(const buffer_start* start, const scan_subject& subject, u64 judged,
-                      buffer_facts& buffer) {
-  for (std::size_t i = 0; start && i < 4 && start->uses[i].site; ++i) {
-    const pointer_use& use = start->uses[i];
-    if (use.ticket == subject.ticket || (use.site == subject.site && use.lane == subject.lane)) continue;
-    const std::string launch = use.site->in_words();
-    const std::string text = use.may_write ? launch : launch + " (as const)";
-    bool is_listed = false;
-    for (const std::string& listed : buffer.launches) is_listed = is_listed || listed == text;
-    if (!is_listed) buffer.launches.push_back(text);
-    if (!use.may_write || use.lane == subject.lane || use.ticket <= subject.settled) continue;
-    if (use.site != subject.site) buffer.rival.launch = launch;
-    buffer.rival.is_unfinished = buffer.rival.is_unfinished || use.ticket > judged;
-  }
-}
-
-/// The place of what the scans found, in bytes from the region's address.
-inline u64 first_of_interest(const scan_subject& subject, const scanned_region& found) {
-  const unsigned events = events_of(subject, found);
-  if ((events & scan_event::poison_copied) != 0) return found.after.of[poisoned].first();
-  if ((events & (scan_event::gained_nan | scan_event::held_nan)) != 0)
-    return found.after.of[found.after.of[nans].count != 0 ? nans : poisoned].first();
-  if ((events & scan_event::of_values) != 0) return found.after.of[infinities].first();
-  return events != 0 ? found.region.base + found.region.size - 1 - found.region.address : 0;
-}
-
-/// By now later launches may have shown where the buffer ends.
-inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& subject,
-                             const scanned_region& found, u64 judged) {
-  buffer_facts buffer;
-  static_cast<scanned_region&>(buffer) = found;
-  buffer.had_only_literals = found.before.of[nans].count == 0;
-  buffer.has_only_literals = found.after.of[nans].count == 0;
-  sort_literal_nans(buffer);
-  for (const source_place* each = found.region.allocated; each && buffer.lineage.size() < 8;
-       each = each->copied_from)
-    buffer.lineage.push_back(each);
-  scan_region& region = buffer.region;
-  const allocation* const home = state.allocations.find(region.base);
-  buffer.is_carved = region.address != region.base;
-  if (!home || home->serial != region.serial) return buffer;
-  const u64 offset = region.address - region.base;
-  buffer.is_carved = home->is_carved;
-  for (std::size_t i = home->start_after(offset);
-       i < home->starts.size() && home->starts[i].offset - offset < region.certain; ++i) {
-    if (home->starts[i].type != region.type) region.certain = home->starts[i].offset - offset;
-  }
-  for (const u64 start : home->copied_starts) {
-    if (start > offset && start - offset < buffer.next_copy) buffer.next_copy = start - offset;
-  }
-  const u64 place = first_of_interest(subject, buffer);
-  const buffer_start* const own = home->start_of(offset);
-  const buffer_start* const nearest = home->start_of(offset + place);
-  if (nearest != own) add_users(nearest, subject, judged, buffer);
-  if (nearest != own && subject.site && nearest->offset - offset >= region.covered) {
-    for (const pointer_use& use : nearest->uses)
-      buffer.is_rivals |= use.may_write && use.lane != subject.lane && use.ticket > subject.settled;
-  }
-  add_users(own, subject, judged, buffer);
-  return buffer;
-}
-
-inline void judge_record(sanitizer_state& state, const scan_record& record, u64 judged) {
-  scan_facts scan = facts_of(record.subject);
-  scan.variables = variable_names();
-  scan.has_unwatched_launches =
-      state.has_said(sanitizer_limit::waiting) || state.has_said(sanitizer_limit::crowded);
-  for (u64 i = 0; i < record.region_count; ++i)
-    scan.buffers.push_back(facts_of(state, record.subject, record.regions[i], judged));
-  for (const buffer_facts& buffer : scan.buffers) {
-    const std::size_t count = state.findings.size();
-    judge_memory(scan, buffer, buffer.region.allocated->has_overrun, state.findings);
-    if (state.findings.size() > count && state.findings[count].item.id() == ids::memory_overrun)
-      buffer.region.allocated->has_overrun = true;
-  }
-  if (record.subject.purpose != scan_purpose::launch) return;
-  if (record.subject.wants_infinities)
-    judge_values(scan, sought_infinity, state.infinity_history, state.findings);
-  if (record.subject.wants_nans) judge_values(scan, sought_nan, state.nan_history, state.findings);
-}
-
-inline bool has_news(const sanitizer_state& state) {
-  for (const device_scanner* each = state.scanners; each; each = each->next) {
-    if (__atomic_load_n(&each->log->has_news, __ATOMIC_ACQUIRE) != 0) return true;
-  }
-  return false;
-}
-
-/// Judges what the GPUs have logged, in the order in which it was submitted: a cause comes before its
-/// effects.
-inline void read_logs(sanitizer_state& state) {
-  if (!has_news(state)) return;
-  struct ready_record {
-    scan_log* log;
-    unsigned index;
-    u64 ticket() const { return log->records[index].subject.ticket; }
-  };
-  const u64 judged = settled_ticket(state, 0);
-  list<ready_record> ready;
-  for (const device_scanner* each = state.scanners; each; each = each->next) {
-    scan_log& log = *each->log;
-    __atomic_store_n(&log.has_news, 0, __ATOMIC_SEQ_CST);
-    for (unsigned i = 0; i < log_records; ++i) {
-      if (__atomic_load_n(&log.states[i], __ATOMIC_SEQ_CST) != record_ready) continue;
-      const ready_record added = ready.push_back({&log, i});
-      std::size_t at = ready.size() - 1;
-      for (; at > 0 && ready[at - 1].ticket() > added.ticket(); --at) ready[at] = ready[at - 1];
-      ready[at] = added;
-    }
-  }
-  for (const ready_record& each : ready) {
-    judge_record(state, each.log->records[each.index], judged);
-    __atomic_store_n(&each.log->states[each.index], record_free, __ATOMIC_RELEASE);
-    if (each.log->has_overflowed != 0) state.limit(sanitizer_limit::full_log);
-  }
-}
-
-inline void add_place(finding& item, const char* function_key, const char* command_key,
-                      const source_place* place) {
-  if (!place) return;
-  const call_path path = place->call ? with_tail_caller(place->path) : place->path;
-  const std::string function = place->call ? calling_function(path) : "";
-  if (!function.empty()) item.fact(function_key, "%s", function.c_str());
-  item.fact(command_key, "%s", backtrace_commands(path).c_str());
-}
-
-inline void report_at_exit();
-
-/// What has been found since the last time, less what has been said before.
-inline report take_findings() {
-  report out;
-  const sanitizer_scope scope;
-  if (!scope.can_report()) return out;
-  [[maybe_unused]] static const int exit_is_watched = std::atexit(report_at_exit);
-  placed_findings found;
-  {
-    const locked_state state;
-    read_logs(*state);
-    found = static_cast<placed_findings&&>(state->findings);
-  }
-  for (placed_finding& each : found) {
-    if (!is_first_sighting(hashed(each.item.id().c_str(), hashed_number(each.once, hashed("sanitizer")))))
-      continue;
-    with_stack_room([&] {
-      add_place(each.item, "in", "backtrace", each.called);
-      add_place(each.item, "allocated_in", "allocated_at", each.allocated);
-      add_place(each.item, "freed_in", "freed_at", each.freed);
-    });
-    out.add(each.item);
-  }
-  return out;
-}
-
-/// Errors go where the policy says, and all else to the logger.
-inline void deliver_findings(failure_policy policy) {
-  const report found = take_findings();
-  if (found.empty() || read_automatic_mode() == automatic_mode::off) return;
-  const thread_keeper kept;
-  policy = automatic_policy(policy);
-  const bool is_exiting = !is_first_sighting(exit_mark(), true);
-  const bool only_logs = policy.action == on_error::call_handler || is_exiting ||
-                         (policy.action == on_error::throw_failure && std::uncaught_exceptions() > 0);
-  report errors;
-  for (const finding& item : found.findings()) {
-    report single;
-    single.add(item);
-    if (only_logs || single.ok()) {
-      log_automatically(single);
-    } else {
-      errors.add(item);
-    }
-  }
-  if (!errors.empty()) dispatch(errors, policy);
-}
-
-/// For a program whose last wait no hook saw. exit() must not be called twice.
-inline void report_at_exit() {
-  if (!sanitizer().is_forked) locked_state()->drop_late_scan();
-  const report found = take_findings();
-  if (found.empty() || read_automatic_mode() == automatic_mode::off) return;
-  log_automatically(found);
-  const on_error action = automatic_policy({sanitizer().action_at_exit, nullptr}).action;
-  if (found.ok() || action == on_error::call_handler || action == on_error::throw_failure) return;
-  std::fflush(nullptr);
-  if (action == on_error::exit_process) std::_Exit(1);
-  std::abort();
 }
 
 CUGUARD_DETAIL_END
@@ -3342,6 +2792,17 @@ CUGUARD_DETAIL_END
 // an earlier one may have worked on a chunk of the same buffer.
 
 CUGUARD_DETAIL_BEGIN
+
+/// The memory that is scanned for one launch, copy, allocation or free, and what its scans have found.
+struct scan_job {
+  u64 key;               ///< stands for the site and its buffers
+  u64 pitch, row_bytes;  ///< as in a scan_order
+  u64 began;             ///< a ticket from just before the first scan of a launch
+  scan_subject subject;
+  unsigned region_count;
+  scan_region regions[most_regions];
+  list<scanned_region> found;
+};
 
 /// What a launch shows of the number of elements that it works on.
 struct launch_reach {
@@ -3428,7 +2889,7 @@ class scan_plan {
     return has_work;
   }
 
-  /// Keeps the allocations from being freed while their scans are submitted, or lets go of them.
+  /// Keeps the allocations from being freed while they are scanned, or lets go of them.
   void change_pins(int change) const {
     for (unsigned i = 0; i < job_.region_count; ++i) homes_[i]->pins += change;
   }
@@ -3498,6 +2959,472 @@ CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_BEGIN
 
+/// Where a hooked call was made. Like a site, it is never deleted: findings refer to it.
+struct source_place {
+  u64 key;
+  source_place* next;
+  call_path path;
+  const char* call;                 ///< null for a launch
+  bool has_overrun;                 ///< one has been reported for a buffer that was allocated here
+  const source_place* copied_from;  ///< where the source of the latest copy into such a buffer was allocated
+};
+
+struct launch_site {
+  u64 key = 0;
+  launch_site* next = nullptr;
+  const char* file = nullptr;
+  int line = 0;
+  std::string name;
+  list<parameter> parameters;
+  bool is_complete = false;  ///< whether each parameter's size is known
+  patience_record patience;  ///< with the ends of its launches
+  u64 launches = 0;
+  u64 warned = 0;  ///< a bit for each argument whose pointer has had its warning
+
+  std::string in_words() const { return file ? printed("%s at %s:%d", name.c_str(), file, line) : name; }
+};
+
+template <class Item>
+class keyed_items {
+ public:
+  Item* find(u64 key) const {
+    Item* each = buckets_[bucket_of(key)];
+    while (each && each->key != key) each = each->next;
+    return each;
+  }
+  Item* add(const Item& item) {
+    auto* const added = new Item(item);
+    added->next = buckets_[bucket_of(item.key)];
+    ++size_;
+    return buckets_[bucket_of(item.key)] = added;
+  }
+  std::size_t size() const { return size_; }
+
+ private:
+  static std::size_t bucket_of(u64 key) { return key * 0x9E3779B97F4A7C15ULL >> 54; }
+
+  Item* buckets_[1024] = {};
+  std::size_t size_ = 0;
+};
+
+/// The arguments of a thread's latest launch from one site.
+struct argument_snapshot {
+  static constexpr unsigned most_arguments = 40;
+  u64 key = 0, ticket = 0;
+  unsigned count = 0;
+  argument_facts arguments[most_arguments];
+};
+
+/// A launch, copy, allocation or free whose last scan is still to come.
+struct open_work {
+  u64 ticket;  ///< 0 in a free slot
+  u64 lane, stream;
+  device_scanner* scanner;
+  scan_job* job;  ///< only of a launch that was still running when its hook returned: it is owed a scan
+  u64 launched;   ///< a ticket from after that launch was submitted
+  long patience;  ///< with it
+};
+
+struct sanitizer_state {
+  static constexpr unsigned snapshot_count = 256;
+
+  plain_mutex mutex;
+  sanitizer_checks checks;
+  u64 hardware_queues = 8;
+  bool is_forked = false;
+  bool has_driver = false;
+  bool has_said_shortage = false;
+  driver_queries driver;
+  allocation_table allocations;
+  keyed_items<source_place> places;
+  keyed_items<launch_site> sites;
+  device_scanner* scanners = nullptr;
+  u64 allocating = 0;  ///< at most the bytes of the allocations that are under way
+  u64 tickets = 0, launches = 0, threads = 0;
+  u64 generation = 0;  ///< goes up when all is freed, and what was reported is forgotten
+  list<open_work> open;
+  recent_items<order_link> links;
+  recent_items<transfer_record> transfers;
+  list<scan_facts> held;  ///< scans whose values are still to be judged, in order
+  u64 judged[4096] = {};  ///< hashes, so that a loop has the same events judged once
+  value_history nan_history, infinity_history;
+  placed_findings findings;  ///< not yet delivered
+  unsigned limits = 0;       ///< a bit for each that has been said
+  on_error action_at_exit = on_error::call_handler;
+  argument_snapshot snapshots[snapshot_count];
+
+  void limit(sanitizer_limit which, const std::string& example = {}) {
+    if (!has_said(which)) add_limit(which, example, findings);
+    limits |= 1U << static_cast<unsigned>(which);
+  }
+  /// Gives up a scan that is owed.
+  void write_off(open_work& owed) {
+    limit(sanitizer_limit::waiting, owed.job->subject.site->in_words());
+    delete owed.job;
+    owed = {};
+  }
+  bool has_unwatched_launches() const {
+    return has_said(sanitizer_limit::waiting) || has_said(sanitizer_limit::crowded);
+  }
+  bool has_said(sanitizer_limit which) const { return (limits >> static_cast<unsigned>(which) & 1) != 0; }
+};
+
+struct sanitizer_thread {
+  u64 number;      ///< from 1, once it has asked
+  bool is_inside;  ///< a program's operator new may allocate managed memory, and so come back to a hook
+  cudaStream_t default_stream;  ///< the one that it has used; null if none
+};
+
+inline sanitizer_thread& this_sanitizer_thread() {
+  static thread_local sanitizer_thread thread;
+  return thread;
+}
+
+/// Never destroyed, since static objects free their buffers at exit.
+inline sanitizer_state& sanitizer() {
+  static sanitizer_state* const state = [] {
+    auto* const made = ::new (std::malloc(sizeof(sanitizer_state))) sanitizer_state;
+    made->checks = parse_sanitizer_checks(environment("CUGUARD_SANITIZE"), made->findings);
+    if (read_automatic_mode() == automatic_mode::off) made->checks = {false, false, false};
+    if (const char* queues = environment("CUDA_DEVICE_MAX_CONNECTIONS"); queues && *queues)
+      made->hardware_queues = std::strtoull(queues, nullptr, 10);
+    call_in_forked_child([] { sanitizer().is_forked = true; });
+    return made;
+  }();
+  return *state;
+}
+
+class locked_state {
+ public:
+  locked_state() : lock_(state_.mutex) {}
+
+  sanitizer_state* operator->() const { return &state_; }
+  sanitizer_state& operator*() const { return state_; }
+
+ private:
+  sanitizer_state& state_ = sanitizer();
+  held_mutex lock_;
+};
+
+/// The sanitizer's part of one hook, which leaves errno as it was.
+class sanitizer_scope {
+ public:
+  sanitizer_scope() { this_sanitizer_thread().is_inside = true; }
+  sanitizer_scope(const sanitizer_scope&) = delete;
+  sanitizer_scope& operator=(const sanitizer_scope&) = delete;
+  ~sanitizer_scope() { this_sanitizer_thread().is_inside = is_nested_; }
+
+  bool can_report() const { return !is_nested_ && !sanitizer().is_forked; }
+  bool is_on() const { return can_report() && sanitizer().checks.any(); }
+
+ private:
+  thread_keeper kept_;
+  bool is_nested_ = this_sanitizer_thread().is_inside;
+};
+
+inline u64 this_threads_number() {
+  u64& number = this_sanitizer_thread().number;
+  if (number == 0) number = __atomic_add_fetch(&sanitizer().threads, 1, __ATOMIC_RELAXED);
+  return number;
+}
+
+inline void note_use_of(cudaStream_t stream) {
+  if (stream == cudaStreamLegacy || stream == cudaStreamPerThread)
+    this_sanitizer_thread().default_stream = stream;
+}
+
+inline u64 lane_owner(cudaStream_t stream) {
+  return hashed_number(this_threads_number(), hashed_number(number_of(stream), hashed("")));
+}
+
+/// Each device has default streams of its own, and each thread a cudaStreamPerThread.
+inline u64 stream_key(cudaStream_t stream, int device) {
+  if (stream != cudaStreamLegacy && stream != cudaStreamPerThread) return number_of(stream);
+  return hashed_number(static_cast<u64>(device), stream == cudaStreamLegacy ? 0 : lane_owner(stream)) | 1;
+}
+
+/// A recursion has any number of paths, so after many only the caller is kept.
+inline source_place* place_of(const void* caller, const char* call) {
+  constexpr std::size_t most_paths = 4096;
+  call_path path = probe_call_path(caller);
+  const locked_state state;
+  if (state->places.size() >= most_paths && !state->places.find(path.hash())) path.count = 1;
+  source_place* const known = state->places.find(path.hash());
+  return known ? known : state->places.add({path.hash(), nullptr, path, call, false, nullptr});
+}
+
+/// What is at an address now. `home` is set for a live allocation that the hooks have seen. A free in another
+/// file shows only in the driver's id, and a scan must never touch what has come in its place.
+inline argument_facts resolve_pointer(sanitizer_state& state, u64 address, allocation*& home) {
+  argument_facts found{};
+  found.value = address;
+  found.state = argument_state::null;
+  home = nullptr;
+  if (address == 0) return found;
+  allocation* const known = state.allocations.find(address);
+  const memory_identity now = state.driver.identity_of(address);
+  found.state = now.id == 0     ? argument_state::foreign
+                : now.is_pinned ? argument_state::pinned
+                                : argument_state::unseen;
+  if (!known || !now.is_known || known->is_leaving) return found;
+  if (now.id != known->identity) state.allocations.retire(*known, nullptr);
+  if (now.id != known->identity && now.id != 0) return found;
+  found.state = known->is_freed ? argument_state::freed : argument_state::buffer;
+  found.base = known->base;
+  found.size = known->size;
+  found.device = static_cast<short>(known->device);
+  found.place = known->is_freed ? known->freed : known->allocated;
+  if (!known->is_freed) home = known;
+  return found;
+}
+
+/// The highest ticket up to which the scans of all other lanes have ended.
+inline u64 settled_ticket(const sanitizer_state& state, u64 owner) {
+  u64 ticket = state.tickets;
+  for (const open_work& each : state.open) {
+    if (each.ticket != 0 && each.lane != owner && each.ticket <= ticket) ticket = each.ticket - 1;
+  }
+  return ticket;
+}
+
+CUGUARD_DETAIL_END
+
+CUGUARD_DETAIL_BEGIN
+
+inline std::string variable_names() {
+  const variable_list& variables = device_variables();
+  std::string text;
+  for (unsigned i = 0; i < variables.count && i < variable_list::most_names; ++i) {
+    const char* const name = variables.names[i];
+    append_item(text, ", ", "%s", starts_with(name, "_Z") ? demangled(name).c_str() : name);
+  }
+  if (variables.count > variable_list::most_names)
+    append_item(text, " ", "and %u more", variables.count - variable_list::most_names);
+  return text;
+}
+
+inline scan_facts facts_of(const scan_subject& subject) {
+  scan_facts scan;
+  scan.subject = subject;
+  scan.name = subject.site ? subject.site->name.c_str() : subject.place->call;
+  if (!subject.site) return scan;
+  const launch_shape& shape = subject.shape;
+  scan.text = launch_text(scan.name, {shape.grid[0], shape.grid[1], shape.grid[2]},
+                          {shape.block[0], shape.block[1], shape.block[2]});
+  scan.file = subject.site->file;
+  scan.line = subject.site->line;
+  return scan;
+}
+
+/// Notes who else had the buffer at `start`. Those up to the ticket `judged` have had their say.
+inline void add_users(const buffer_start* start, const scan_subject& subject, u64 judged,
+                      buffer_facts& buffer) {
+  for (std::size_t i = 0; start && i < 4 && start->uses[i].site; ++i) {
+    const pointer_use& use = start->uses[i];
+    if (use.ticket == subject.ticket || (use.site == subject.site && use.lane == subject.lane)) continue;
+    const std::string launch = use.site->in_words();
+    const std::string text = use.may_write ? launch : launch + " (as const)";
+    bool is_listed = false;
+    for (const std::string& listed : buffer.launches) is_listed = is_listed || listed == text;
+    if (!is_listed) buffer.launches.push_back(text);
+    if (!use.may_write || use.lane == subject.lane || use.ticket <= subject.settled) continue;
+    if (use.site != subject.site) buffer.rival.launch = launch;
+    buffer.rival.is_unfinished = buffer.rival.is_unfinished || use.ticket > judged;
+  }
+}
+
+/// The place of what the scans found, in bytes from the region's address.
+inline u64 first_of_interest(const scan_subject& subject, const scanned_region& found) {
+  const unsigned events = events_of(subject, found);
+  if ((events & scan_event::poison_copied) != 0) return found.after.of[poisoned].first();
+  if ((events & (scan_event::gained_nan | scan_event::held_nan)) != 0)
+    return found.after.of[found.after.of[nans].count != 0 ? nans : poisoned].first();
+  if ((events & scan_event::of_values) != 0) return found.after.of[infinities].first();
+  return events != 0 ? found.region.base + found.region.size - 1 - found.region.address : 0;
+}
+
+/// Launches and copies show, one by one, where the buffers in an allocation end.
+inline void find_extent(const sanitizer_state& state, buffer_facts& buffer) {
+  scan_region& region = buffer.region;
+  const allocation* const home = state.allocations.find(region.base);
+  if (!home || home->serial != region.serial) return;
+  const u64 offset = region.address - region.base;
+  buffer.is_carved = home->is_carved;
+  for (std::size_t i = home->start_after(offset);
+       i < home->starts.size() && home->starts[i].offset - offset < region.certain; ++i) {
+    if (home->starts[i].type != region.type) region.certain = home->starts[i].offset - offset;
+  }
+  for (const u64 start : home->copied_starts) {
+    if (start > offset && start - offset < buffer.next_copy) buffer.next_copy = start - offset;
+  }
+}
+
+inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& subject,
+                             const scanned_region& found, u64 judged) {
+  buffer_facts buffer;
+  static_cast<scanned_region&>(buffer) = found;
+  buffer.had_only_literals = found.before.of[nans].count == 0;
+  buffer.has_only_literals = found.after.of[nans].count == 0;
+  sort_literal_nans(buffer);
+  for (const source_place* each = found.region.allocated; each && buffer.lineage.size() < 8;
+       each = each->copied_from)
+    buffer.lineage.push_back(each);
+  find_extent(state, buffer);
+  const scan_region& region = buffer.region;
+  const allocation* const home = state.allocations.find(region.base);
+  if (!home || home->serial != region.serial) return buffer;
+  const u64 offset = region.address - region.base;
+  const u64 place = first_of_interest(subject, buffer);
+  const buffer_start* const own = home->start_of(offset);
+  const buffer_start* const nearest = home->start_of(offset + place);
+  if (nearest != own) add_users(nearest, subject, judged, buffer);
+  if (nearest != own && subject.site && nearest->offset - offset >= region.covered) {
+    for (const pointer_use& use : nearest->uses)
+      buffer.is_rivals |= use.may_write && use.lane != subject.lane && use.ticket > subject.settled;
+  }
+  add_users(own, subject, judged, buffer);
+  return buffer;
+}
+
+/// Whether what a launch's buffer has gained lies beyond what the launch accounts for, where a copy was under
+/// way.
+inline bool is_from_transfer(sanitizer_state& state, const scan_job& job, const buffer_facts& buffer) {
+  if ((events_of(job.subject, buffer) & scan_event::of_values) == 0) return false;
+  const u64 place = first_of_interest(job.subject, buffer);
+  bool is_theirs = false;
+  for (const transfer_record& each : state.transfers) {
+    is_theirs = is_theirs || (each.ended >= job.began && each.address > buffer.region.address &&
+                              buffer.region.address + place - each.address < each.bytes);
+  }
+  return is_theirs && place >= buffer.region.covered;
+}
+
+inline void judge_held_scans(sanitizer_state& state) {
+  for (scan_facts& scan : state.held) {
+    for (buffer_facts& buffer : scan.buffers) find_extent(state, buffer);
+    if (scan.subject.wants_infinities)
+      judge_values(scan, sought_infinity, state.infinity_history, state.findings);
+    if (scan.subject.wants_nans) judge_values(scan, sought_nan, state.nan_history, state.findings);
+  }
+  state.held = {};
+}
+
+/// Where a launch had only a part of an allocation, the next launches may show that another type follows. So
+/// the verdict on its values is held until the program waits, or for some hundred launches. False if other
+/// work had a part in the verdict, so that the same events may mean something else next time.
+inline bool judge_job(sanitizer_state& state, const scan_job& job) {
+  const u64 judged = settled_ticket(state, job.subject.lane);
+  scan_facts scan = facts_of(job.subject);
+  scan.variables = variable_names();
+  scan.has_unwatched_launches = state.has_unwatched_launches();
+  for (const scanned_region& each : job.found)
+    scan.buffers.push_back(facts_of(state, job.subject, each, judged));
+  bool is_alone = true;
+  for (buffer_facts& buffer : scan.buffers) {
+    if (job.subject.site && is_from_transfer(state, job, buffer)) buffer.is_rivals = true;
+    is_alone = is_alone && !buffer.is_rivals && !buffer.rival.is_unfinished;
+    const std::size_t count = state.findings.size();
+    judge_memory(scan, buffer, buffer.region.allocated->has_overrun, state.findings);
+    if (state.findings.size() > count && state.findings[count].item.id() == ids::memory_overrun)
+      buffer.region.allocated->has_overrun = true;
+  }
+  if (job.subject.purpose != scan_purpose::launch) {
+    judge_held_scans(state);
+    if (!state.nan_history.has_reported) judge_copied_values(scan, scan.buffers[0], state.findings);
+    return is_alone;
+  }
+  bool is_clear = state.held.empty();
+  for (const buffer_facts& buffer : scan.buffers)
+    is_clear =
+        is_clear && (buffer.region.time == scan_time::never || buffer.region.covered == buffer.region.size);
+  state.held.push_back(scan);
+  if (is_clear) judge_held_scans(state);
+  return is_alone;
+}
+
+inline void add_place(finding& item, const char* function_key, const char* command_key,
+                      const source_place* place) {
+  if (!place) return;
+  const call_path path = place->call ? with_tail_caller(place->path) : place->path;
+  const std::string function = place->call ? calling_function(path) : "";
+  if (!function.empty()) item.fact(function_key, "%s", function.c_str());
+  item.fact(command_key, "%s", backtrace_commands(path).c_str());
+}
+
+inline void report_at_exit();
+
+/// What has been found since the last time, less what has been said before.
+inline report take_findings() {
+  report out;
+  const sanitizer_scope scope;
+  if (!scope.can_report()) return out;
+  [[maybe_unused]] static const int exit_is_watched = std::atexit(report_at_exit);
+  placed_findings found;
+  {
+    constexpr u64 longest_hold = 256;
+    const locked_state state;
+    if (!state->held.empty() && state->launches - state->held[0].subject.number >= longest_hold)
+      judge_held_scans(*state);
+    found = static_cast<placed_findings&&>(state->findings);
+  }
+  for (placed_finding& each : found) {
+    if (!is_first_sighting(hashed(each.item.id().c_str(), hashed_number(each.once, hashed("sanitizer")))))
+      continue;
+    with_stack_room([&] {
+      add_place(each.item, "in", "backtrace", each.called);
+      add_place(each.item, "allocated_in", "allocated_at", each.allocated);
+      add_place(each.item, "freed_in", "freed_at", each.freed);
+    });
+    out.add(each.item);
+  }
+  return out;
+}
+
+/// Errors go where the policy says, and all else to the logger.
+inline void deliver_findings(failure_policy policy) {
+  const report found = take_findings();
+  if (found.empty() || read_automatic_mode() == automatic_mode::off) return;
+  const thread_keeper kept;
+  policy = automatic_policy(policy);
+  const bool is_exiting = !is_first_sighting(exit_mark(), true);
+  const bool only_logs = policy.action == on_error::call_handler || is_exiting ||
+                         (policy.action == on_error::throw_failure && std::uncaught_exceptions() > 0);
+  report errors;
+  for (const finding& item : found.findings()) {
+    report single;
+    single.add(item);
+    if (only_logs || single.ok()) {
+      log_automatically(single);
+    } else {
+      errors.add(item);
+    }
+  }
+  if (!errors.empty()) dispatch(errors, policy);
+}
+
+/// For a program whose last wait no hook saw. exit() must not be called twice.
+inline void report_at_exit() {
+  if (!sanitizer().is_forked) {
+    const locked_state state;
+    judge_held_scans(*state);
+    for (open_work& each : state->open) {
+      if (each.job) state->write_off(each);
+    }
+  }
+  const report found = take_findings();
+  if (found.empty() || read_automatic_mode() == automatic_mode::off) return;
+  log_automatically(found);
+  const on_error action = automatic_policy({sanitizer().action_at_exit, nullptr}).action;
+  if (found.ok() || action == on_error::call_handler || action == on_error::throw_failure) return;
+  std::fflush(nullptr);
+  if (action == on_error::exit_process) std::_Exit(1);
+  std::abort();
+}
+
+CUGUARD_DETAIL_END
+
+CUGUARD_DETAIL_BEGIN
+
 /// Where a hook's stream stands. `unusable` means that the program's own call is about to fail.
 enum class stream_state : unsigned char { running, capturing, unusable };
 
@@ -3511,294 +3438,6 @@ inline int current_ordinal() {
   int device = -1;
   return succeeded(cudaGetDevice(&device)) ? device : -1;
 }
-
-/// Once the runtime has started.
-inline void look_up_driver() {
-  if (locked_state()->has_driver) return;
-  driver_queries driver;
-  driver.look_up();
-  const locked_state state;
-  state->driver = driver;
-  state->has_driver = true;
-}
-
-inline device_scanner& scanner_of(sanitizer_state& state, int device) {
-  constexpr std::size_t page = 65536;
-  device_scanner* each = state.scanners;
-  while (each && each->ordinal != device) each = each->next;
-  if (each) return *each;
-  // Whole pages, since CUDA pins them, and refuses a range of the program's that shares one.
-  const auto block = reinterpret_cast<std::size_t>(std::calloc(sizeof(scan_log) + 2 * page, 1));
-  each = ::new (std::malloc(sizeof(device_scanner))) device_scanner;
-  each->ordinal = device;
-  each->log = reinterpret_cast<scan_log*>((block / page + 1) * page);  // NOLINT(performance-no-int-to-ptr)
-  each->next = state.scanners;
-  return *(state.scanners = each);
-}
-
-/// With no lock held, and no other thread at it.
-inline void prepare_scanner(device_scanner& scanner) {
-  const relaxed_capture relaxed;
-  scan_workspace made;
-  made.kernel = find_scan_kernel(scanner.newest_unfit);
-  const int status =
-      made.kernel ? make_workspace(scanner.ordinal, scanner.log, sanitizer().hardware_queues, made) : 0;
-  const locked_state state;
-  made.identity = state->driver.identity_of(number_of(made.scratch)).id;
-  made.context = state->driver.context();
-  scanner.workspace = made;
-  scanner.is_preparing = false;
-  scanner.is_stalled = status == cudaErrorNotReady;
-  scanner.is_ready = made.kernel && status == 0;
-  scanner.has_failed = !scanner.is_ready && !scanner.is_stalled;
-  if (!made.kernel) {
-    scanner.newest_unfit = newest_scan_kernel();
-    state->limit(sanitizer_limit::no_kernel, printed("device %d", scanner.ordinal));
-  } else if (status != 0 && !look_up_cuda(status).sticky) {
-    state->limit(scanner.is_stalled ? sanitizer_limit::busy : sanitizer_limit::no_workspace,
-                 look_up_cuda(status).name);
-  }
-}
-
-/// Waits for the scanner's own stream, and notes whether it had to give up.
-inline bool stalls(device_scanner& scanner, long patience) {
-  const relaxed_capture relaxed;
-  const bool is_stalled = wait_briefly(scanner.workspace.stream, patience) == cudaErrorNotReady;
-  const locked_state state;
-  return scanner.is_stalled = is_stalled;
-}
-
-/// Whether the scanner's own stream has caught up since a wait for it was given up.
-inline bool has_recovered(device_scanner& scanner) {
-  if (!(locked_state(), scanner.is_stalled)) return true;
-  const relaxed_capture relaxed;
-  if (!succeeded(cudaStreamQuery(scanner.workspace.stream))) return false;
-  const locked_state state;
-  scanner.is_stalled = false;
-  scanner.is_ready = true;
-  return true;
-}
-
-/// The scanner of the current device, which is `device`; null if there can be none for now. Preparing one may
-/// wait as an allocation does, so after a failure only an allocation `may_retry`.
-inline device_scanner* ready_scanner(int device, bool may_retry = false) {
-  device_scanner* scanner = nullptr;
-  bool prepares = false;
-  for (;; pause_for(100'000)) {
-    const locked_state state;
-    scanner = &scanner_of(*state, device);
-    if (scanner->is_preparing) continue;
-    const scan_workspace& workspace = scanner->workspace;
-    const bool has_workspace = scanner->is_ready || scanner->is_stalled;
-    const memory_identity now = state->driver.identity_of(number_of(workspace.scratch));
-    if (has_workspace && !now.is_known) return nullptr;
-    if (has_workspace && now.id == workspace.identity) {
-      const void* const context = state->driver.context();
-      if (context && workspace.context && context != workspace.context) {
-        state->limit(sanitizer_limit::other_context);
-        return nullptr;
-      }
-      if (scanner->is_ready) return scanner;
-      break;
-    }
-    if (state->has_said(sanitizer_limit::no_kernel) && scanner->newest_unfit == newest_scan_kernel())
-      return nullptr;
-    if (scanner->has_failed && !may_retry) return nullptr;
-    read_logs(*state);  // the device may have been reset
-    std::memset(static_cast<void*>(scanner->log), 0, offsetof(scan_log, records));
-    scanner->lanes = {};
-    scanner->loans = {};
-    scanner->is_ready = scanner->is_stalled = false;
-    scanner->is_preparing = prepares = true;
-    break;
-  }
-  if (prepares) prepare_scanner(*scanner);
-  return has_recovered(*scanner) && (locked_state(), scanner->is_ready) ? scanner : nullptr;
-}
-
-/// Gives a job its ticket, before its regions are planned.
-inline void begin_job(sanitizer_state& state, scan_job& job, scan_purpose purpose, cudaStream_t stream) {
-  job.subject.purpose = purpose;
-  job.subject.lane = lane_owner(stream);
-  job.subject.settled = settled_ticket(state, job.subject.lane);
-  job.subject.ticket = ++state.tickets;
-  job.key =
-      hashed_number(state.generation,
-                    hashed_number(number_of(job.subject.site) + number_of(job.subject.place), hashed("")));
-}
-
-inline bool open_lane(sanitizer_state& state, device_scanner& scanner, scan_job& job) {
-  job.lane = scanner.lanes.open(job.subject.lane, job.subject.ticket, *scanner.log);
-  if (job.lane == lane_list::none) state.limit(sanitizer_limit::many_streams);
-  return job.lane != lane_list::none;
-}
-
-CUGUARD_DETAIL_END
-
-CUGUARD_DETAIL_BEGIN
-
-/// In the sanitizer's own stream, while the program is still inside its wait.
-inline void make_late_scan(device_scanner& scanner, u64 stream, u64 ticket) {
-  scan_job job{};
-  list<allocation*> homes;
-  {
-    const locked_state state;
-    job = state->late.job;
-    const bool has_ended = (stream == 0 || stream == state->late.stream) && job.subject.ticket <= ticket;
-    if (state->late.scanner != &scanner || !has_ended) return;
-    for (unsigned i = 0; i < job.region_count; ++i) {
-      allocation*& home = homes.push_back(nullptr);
-      resolve_pointer(*state, job.regions[i].address, home);
-      if (!home || home->serial != job.regions[i].serial) return state->drop_late_scan();
-    }
-    for (allocation* home : homes) ++home->pins;
-    state->late.scanner = nullptr;
-  }
-  job.subject.is_late = true;
-  const relaxed_capture relaxed;
-  const bool is_submitted =
-      submit_scan(scanner.workspace, job, scan_pass::after, scanner.workspace.stream) == 0;
-  stalls(scanner, two_seconds);
-  const locked_state state;
-  for (allocation* home : homes) --home->pins;
-  if (is_submitted) scanner.lanes.revive(job.lane, job.subject.ticket);
-}
-
-/// A wait that began after `ticket` has ended: for one stream, or with 0 for all.
-inline void note_wait(device_scanner& scanner, u64 stream, u64 ticket) {
-  {
-    const locked_state state;
-    scanner.streams.note_wait(stream, ticket);
-    for (returned_loan& each : scanner.loans.returned) {
-      if ((stream == 0 || each.stream == stream) && each.ticket <= ticket) each.stream = 0;
-    }
-    if (!state->late.scanner) return;
-  }
-  make_late_scan(scanner, stream, ticket);
-}
-
-/// One launch, copy or fill in a stream of the program's.
-class stream_turn {
- public:
-  stream_turn(device_scanner& scanner, cudaStream_t stream)
-      : scanner_(scanner), stream_(stream), key_(stream_key(stream)) {}
-
-  /// Only while the program uses a handle is it known to be valid, so this is when its stream can be asked.
-  void refresh() const {
-    u64 ticket = 0;
-    if (const locked_state state; scanner_.streams.has_unscanned(key_)) ticket = state->tickets;
-    if (ticket == 0) return;
-    const relaxed_capture relaxed;
-    if (succeeded(cudaStreamQuery(stream_))) note_wait(scanner_, key_, ticket);
-  }
-
-  bool is_among_several() const { return locked_state(), scanner_.streams.has_several(); }
-
-  /// Under the lock. Whether a scan could be submitted now, with no wait.
-  bool is_free() {
-    look_around(0);
-    return !may_be_full_ && ahead_.empty();
-  }
-
-  /// Under the lock, so that turns are taken in the order of their tickets.
-  void claim(const scan_job& job, u64 blocks, launch_site* site) {
-    ticket_ = job.subject.ticket;
-    look_around(blocks);
-    if (job.lane == lane_list::none) return;
-    scanner_.lanes.claim(job.lane, key_, blocks, site);
-    if (site && site->patience.has_run_out()) scanner_.lanes.give_up(job.lane, job.subject.ticket);
-  }
-
-  /// False if there is to be no scan. `is_new` says that the work is the first from its place.
-  bool await(bool is_new) const {
-    // Other binaries launch unseen, and only a trial shows what room they leave.
-    const bool tries_room = expects_room_ && (is_new || is_among_several());
-    if (!await_lanes() || is_blocked_) return false;
-    // A launch with no scan may have ended long ago. One about to start does so during the first trial.
-    if (may_be_full_) return finds_room(a_moment) && finds_room(a_moment);
-    return !tries_room || finds_room(two_seconds);
-  }
-
-  /// Whether the stream runs empty, or fails, after the launch that has this ticket.
-  bool await_end(u64 ticket) const {
-    return await_while_moving(ticket, [&] { return clear_if_failed(cudaStreamQuery(stream_)); });
-  }
-
- private:
-  /// Fewer blocks than multiprocessors leave one of those empty.
-  void look_around(u64 own_blocks) {
-    const u64 all = scanner_.workspace.multiprocessors;
-    const u64 unscanned = scanner_.streams.unscanned_beside(key_);
-    ahead_ = scanner_.lanes.busy_beside(key_, *scanner_.log);
-    u64 blocks = unscanned;
-    for (const busy_lane& each : ahead_) blocks += each.blocks;
-    if (blocks + own_blocks < all) ahead_ = {};
-    may_be_full_ = unscanned >= all;
-    for (const busy_lane& each : ahead_) is_blocked_ = is_blocked_ || each.is_overdue;
-    u64 known = scanner_.streams.unscanned_beside(0);
-    for (const busy_lane& each : scanner_.lanes.busy_beside(0, *scanner_.log)) known += each.blocks;
-    expects_room_ = known < all;
-  }
-
-  /// The time starts again whenever work before `ticket` ends, so a long backlog is not taken for a wait.
-  template <class Query>
-  bool await_while_moving(u64 ticket, const Query& ask) const {
-    const relaxed_capture relaxed;
-    const auto progress = [&] { return locked_state(), scanner_.lanes.progress(ticket, *scanner_.log); };
-    for (u64 before = progress(); ask_briefly(two_seconds, ask) == cudaErrorNotReady; before = progress()) {
-      if (progress() == before) return false;
-    }
-    return true;
-  }
-
-  bool await_lanes() const {
-    const auto has_passed = [&](const busy_lane& each) {
-      return each.is_overdue || scanner_.lanes.has_passed(each, *scanner_.log);
-    };
-    const auto ask = [&] {
-      bool have_passed = true;
-      for (const busy_lane& each : ahead_) have_passed = have_passed && (locked_state(), has_passed(each));
-      if (have_passed) return 0;
-      // After a fault the lanes get no further, which only the runtime can tell.
-      const int status = clear_if_failed(cudaStreamQuery(scanner_.workspace.stream));
-      return status != 0 ? status : int{cudaErrorNotReady};
-    };
-    if (ahead_.empty() || await_while_moving(ticket_, ask)) return true;
-    const locked_state state;
-    for (const busy_lane& each : ahead_) {
-      if (has_passed(each)) continue;
-      scanner_.lanes.give_up(each.lane, each.ticket);
-      if (each.site) each.site->patience.note_timeout();
-    }
-    return false;
-  }
-
-  /// An empty scan in the sanitizer's own stream, where it holds nothing up.
-  bool finds_room(long nanoseconds) const {
-    if (!has_recovered(scanner_)) return false;
-    scan_job empty{};
-    empty.lane = lane_list::none;
-    if (submit_scan(scanner_.workspace, empty, scan_pass::fill, scanner_.workspace.stream) != 0) return true;
-    const relaxed_capture relaxed;
-    if (wait_briefly(scanner_.workspace.stream, nanoseconds) != cudaErrorNotReady) return true;
-    const locked_state state;
-    scanner_.is_stalled = true;
-    return false;
-  }
-
-  device_scanner& scanner_;
-  cudaStream_t stream_;
-  u64 key_;
-  u64 ticket_ = 0;
-  list<busy_lane> ahead_;
-  bool is_blocked_ = false;    ///< by work that is not waited for any more
-  bool may_be_full_ = false;   ///< of launches whose end no scan shows
-  bool expects_room_ = false;  ///< none of the known work could keep a scan waiting
-};
-
-CUGUARD_DETAIL_END
-
-CUGUARD_DETAIL_BEGIN
 
 /// Makes another device current for a while. It is one that has a context.
 class borrowed_device : uncopyable {
@@ -3817,54 +3456,459 @@ class borrowed_device : uncopyable {
   bool is_current_;
 };
 
-/// Gives a job a ticket and a lane, and in a stream of the program's waits for its turn.
-inline bool admit_scan(device_scanner& scanner, scan_job& job, scan_purpose purpose, cudaStream_t stream) {
-  const source_place& place = *job.subject.place;
-  stream_turn turn(scanner, stream);
-  if (stream) turn.refresh();
-  bool is_new = false;
-  bool awaits_stream = false;
-  bool has_turn = true;
-  {
-    const locked_state state;
-    begin_job(*state, job, purpose, stream ? stream : scanner.workspace.stream);
-    job.key = hashed_number(number_of(job.regions[0].allocated), job.key);
-    if (!open_lane(*state, scanner, job)) return false;
-    if (!stream) return true;
-    turn.claim(job, 0, nullptr);
-    is_new = !place.is_tried;
-    place.patience.note_use();
-    // An allocation or a free would not itself have blocked the queue behind the stream's kernel.
-    awaits_stream = purpose != scan_purpose::copy && scanner.streams.may_share(state->hardware_queues);
-    if (awaits_stream)
-      has_turn = !place.patience.has_run_out() && !scanner.streams.has_unscanned(stream_key(stream));
-  }
-  const bool is_overdue = has_turn && awaits_stream && !turn.await_end(job.subject.ticket);
-  has_turn = has_turn && !is_overdue && turn.await(is_new);
+/// Once the runtime has started.
+inline void look_up_driver() {
+  if (locked_state()->has_driver) return;
+  driver_queries driver;
+  driver.look_up();
   const locked_state state;
-  if (is_overdue) place.patience.note_timeout();
-  place.is_tried = place.is_tried || has_turn;
-  if (!has_turn) scanner.lanes.cancel(job.lane);
-  if (!has_turn) state->limit(sanitizer_limit::crowded, place.call);
-  return has_turn;
+  state->driver = driver;
+  state->has_driver = true;
 }
 
-/// Scans the one region of `job`, whose allocation is pinned and on `device`. With no stream it uses the
-/// sanitizer's own, and waits.
-inline void scan_once(scan_job& job, scan_purpose purpose, int device, cudaStream_t stream) {
-  const borrowed_device borrowed(device);
-  device_scanner* const scanner = borrowed.is_current() ? ready_scanner(device) : nullptr;
-  if (!scanner || (!stream && !has_recovered(*scanner))) return;
-  cudaStream_t in = stream ? stream : scanner->workspace.stream;
-  job.region_count = 1;
-  if (!admit_scan(*scanner, job, purpose, stream)) return;
-  if (submit_scan(scanner->workspace, job, scan_pass::after, in) != 0) {
-    const locked_state state;
-    return scanner->lanes.cancel(job.lane);
+inline device_scanner& scanner_of(sanitizer_state& state, int device) {
+  constexpr std::size_t page = 65536;
+  static_assert(sizeof(scan_answer) <= page);
+  device_scanner* each = state.scanners;
+  while (each && each->ordinal != device) each = each->next;
+  if (each) return *each;
+  // A whole page, since CUDA pins those, and refuses a range of the program's that shares one.
+  const auto block = reinterpret_cast<std::size_t>(std::calloc(2 * page, 1));
+  each = ::new (std::malloc(sizeof(device_scanner))) device_scanner;
+  each->ordinal = device;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  each->answer = reinterpret_cast<scan_answer*>((block / page + 1) * page);
+  each->next = state.scanners;
+  return *(state.scanners = each);
+}
+
+/// With no lock held, and no other thread at it.
+inline void prepare_scanner(device_scanner& scanner) {
+  const relaxed_capture relaxed;
+  scan_workspace made;
+  kernel_facts kernel;
+  made.kernel = find_scan_kernel(scanner.newest_unfit, kernel);
+  const int status =
+      made.kernel ? make_workspace(scanner.ordinal, scanner.answer, sanitizer().hardware_queues, made) : 0;
+  const locked_state state;
+  made.identity = state->driver.identity_of(number_of(made.scratch)).id;
+  made.context = state->driver.context();
+  scanner.workspace = made;
+  scanner.registers = {made.multiprocessors, kernel.registers};
+  scanner.is_preparing = false;
+  scanner.is_behind = true;
+  scanner.is_ready = made.kernel && status == 0;
+  scanner.has_failed = !scanner.is_ready;
+  if (!made.kernel) {
+    scanner.newest_unfit = newest_scan_kernel();
+    state->limit(sanitizer_limit::no_kernel, printed("device %d", scanner.ordinal));
+  } else if (status != 0 && !look_up_cuda(status).sticky) {
+    state->limit(sanitizer_limit::no_workspace, look_up_cuda(status).name);
   }
-  if (stream) return;
-  if (stalls(*scanner, patience_for(job.regions[0].bytes)) && purpose == scan_purpose::copy)
-    locked_state()->limit(sanitizer_limit::crowded, job.subject.place->call);
+}
+
+/// The scanner of the current device, which is `device`; null if there can be none for now. Preparing one may
+/// wait as an allocation does, so after a failure only an allocation `may_retry`.
+inline device_scanner* ready_scanner(int device, bool may_retry = false) {
+  device_scanner* scanner = nullptr;
+  for (;; pause_for(100'000)) {
+    const locked_state state;
+    scanner = &scanner_of(*state, device);
+    if (scanner->is_preparing) continue;
+    const scan_workspace& workspace = scanner->workspace;
+    const memory_identity now = state->driver.identity_of(number_of(workspace.scratch));
+    if (scanner->is_ready && !now.is_known) return nullptr;
+    if (scanner->is_ready && now.id == workspace.identity) {
+      const void* const context = state->driver.context();
+      if (!context || !workspace.context || context == workspace.context) return scanner;
+      state->limit(sanitizer_limit::other_context);
+      return nullptr;
+    }
+    if (state->has_said(sanitizer_limit::no_kernel) && scanner->newest_unfit == newest_scan_kernel())
+      return nullptr;
+    if (scanner->has_failed && !may_retry) return nullptr;
+    scanner->loans = {};  // the device may have been reset
+    scanner->is_ready = false;
+    scanner->is_preparing = true;
+    break;
+  }
+  prepare_scanner(*scanner);
+  return (locked_state(), scanner->is_ready) ? scanner : nullptr;
+}
+
+/// Gives a job its ticket, before its regions are planned.
+inline void begin_job(sanitizer_state& state, scan_job& job, scan_purpose purpose, cudaStream_t stream) {
+  job.subject.purpose = purpose;
+  job.subject.lane = lane_owner(stream);
+  job.subject.ticket = ++state.tickets;
+  job.key =
+      hashed_number(state.generation,
+                    hashed_number(number_of(job.subject.site) + number_of(job.subject.place), hashed("")));
+}
+
+enum class scan_pass : unsigned char { fill, before, after, inputs };
+
+inline scan_range range_of(const scan_region& region, scan_pass pass) {
+  const bool has_values = pass == scan_pass::inputs
+                              ? region.time == scan_time::on_demand
+                              : pass == scan_pass::fill || region.time == scan_time::around ||
+                                    (region.time == scan_time::before && pass == scan_pass::before);
+  return {region.address, has_values ? region.bytes : 0, region.base + region.size,
+          pass == scan_pass::inputs ? 0 : region.zone, region.type};
+}
+
+inline void copy_answer(const scan_answer& answer, scan_pass pass, scan_job& job) {
+  for (unsigned i = 0; i < job.region_count; ++i) {
+    scanned_region& found = job.found[i];
+    if (pass == scan_pass::inputs && found.region.time != scan_time::on_demand) continue;
+    (pass == scan_pass::after ? found.after : found.before) = answer.tallies[i];
+    if (pass == scan_pass::after && found.after.of[nans].count != 0)
+      std::memcpy(found.sample, answer.samples[i], sizeof found.sample);
+  }
+}
+
+/// Runs one scan to its end, on the current device. Returns as scan_session::run does.
+inline int run_pass(device_scanner& scanner, scan_job& job, scan_pass pass) {
+  scan_order order{nullptr, nullptr, 0, job.pitch, job.row_bytes, job.region_count, pass == scan_pass::fill,
+                   {}};
+  for (unsigned i = 0; i < job.region_count; ++i) order.ranges[i] = range_of(job.regions[i], pass);
+  while (job.found.size() < job.region_count)
+    job.found.push_back({job.regions[job.found.size()], {}, {}, {}});
+  int status = cudaErrorNotReady;
+  scanner.for_registers.await(two_seconds, [&] {
+    const scan_session session(scanner);
+    if (!(locked_state(), scanner.registers.has_room())) return int{cudaErrorNotReady};
+    status = session.run(order);
+    if (status == 0) copy_answer(*scanner.answer, pass, job);
+    return 0;
+  });
+  return status;
+}
+
+/// The last scan of a job, and the verdict on it.
+inline int conclude(device_scanner& scanner, scan_job& job) {
+  if (const int status = run_pass(scanner, job, scan_pass::after)) return status;
+  unsigned events = 0;
+  bool has_inputs = false;
+  u64 hash = job.key;
+  for (const scanned_region& each : job.found) {
+    events |= events_of(job.subject, each);
+    hash = scrambled(hash ^ events_of(job.subject, each));
+    has_inputs = has_inputs || each.region.time == scan_time::on_demand;
+  }
+  u64& judged = sanitizer().judged[hash % (sizeof sanitizer().judged / sizeof hash)];
+  if (events == 0 || (locked_state(), judged == hash)) return 0;
+  if (has_inputs && (events & scan_event::of_values) != 0) {
+    if (const int status = run_pass(scanner, job, scan_pass::inputs)) return status;
+  }
+  const locked_state state;
+  if (judge_job(*state, job)) judged = hash;
+  return 0;
+}
+
+/// Says why a scan was not made, unless a fault is the reason.
+inline void note_failed_scan(sanitizer_state& state, int status, sanitizer_limit if_late,
+                             const scan_job& job) {
+  const auto example = [&] {
+    return job.subject.site ? job.subject.site->in_words() : job.subject.place->call;
+  };
+  if (status == cudaErrorNotReady) {
+    state.limit(if_late, example());
+  } else if (status == cudaErrorInvalidResourceHandle) {
+    state.limit(sanitizer_limit::other_device, example());
+  } else if (status != 0 && !look_up_cuda(status).sticky) {
+    state.limit(sanitizer_limit::scan_refused, look_up_cuda(status).name);
+  }
+}
+
+CUGUARD_DETAIL_END
+
+CUGUARD_DETAIL_BEGIN
+
+/// Pins a job's allocations, unless one of them has gone.
+inline bool pin_again(sanitizer_state& state, const scan_job& job, list<allocation*>& homes) {
+  for (unsigned i = 0; i < job.region_count; ++i) {
+    allocation*& home = homes.push_back(nullptr);
+    resolve_pointer(state, job.regions[i].address, home);
+    if (!home || home->serial != job.regions[i].serial) return false;
+  }
+  for (allocation* home : homes) ++home->pins;
+  return true;
+}
+
+/// Makes the earliest scan that was owed to a launch before this wait. False if there is none.
+inline bool make_late_scan(const finished_wait& wait) {
+  std::size_t slot = 0;
+  open_work owed{};
+  list<allocation*> homes;
+  {
+    const locked_state state;
+    for (std::size_t i = 0; i < state->open.size(); ++i) {
+      const open_work& each = state->open[i];
+      if (!each.job || !wait.covers(each.scanner->ordinal, each.stream, each.launched)) continue;
+      if (!owed.job || each.ticket < owed.ticket) owed = state->open[slot = i];
+    }
+    if (!owed.job) return false;
+    if (!pin_again(*state, *owed.job, homes)) return state->write_off(state->open[slot]), true;
+    state->open[slot].job = nullptr;
+  }
+  const borrowed_device borrowed(owed.scanner->ordinal);
+  const bool can_scan = borrowed.is_current() && ready_scanner(owed.scanner->ordinal);
+  const int status = can_scan ? conclude(*owed.scanner, *owed.job) : cudaErrorNotReady;
+  const locked_state state;
+  for (allocation* home : homes) --home->pins;
+  note_failed_scan(*state, status, sanitizer_limit::crowded, *owed.job);
+  delete owed.job;
+  state->open[slot] = {};
+  return true;
+}
+
+/// Takes a link that this wait has passed; zeros if there is none.
+inline order_link take_link(const finished_wait& wait) {
+  const locked_state state;
+  for (order_link& each : state->links) {
+    if (each.to == 0 || each.to != wait.stream || each.ticket > wait.ticket) continue;
+    const order_link taken = each;
+    each = {};
+    return taken;
+  }
+  return {};
+}
+
+/// For the work in just what was waited for.
+inline void note_end(const finished_wait& wait) {
+  {
+    const locked_state state;
+    for (transfer_record& each : state->transfers) {
+      if (each.ended > state->tickets && wait.covers(each.device, each.stream, each.ticket))
+        each.ended = state->tickets;
+    }
+    for (device_scanner* scanner = state->scanners; scanner; scanner = scanner->next) {
+      scanner->registers.give_back(wait, scanner->ordinal);
+      for (returned_loan& each : scanner->loans.returned) {
+        if (wait.covers(scanner->ordinal, each.stream, each.ticket)) each.stream = 0;
+      }
+    }
+  }
+  while (make_late_scan(wait)) {
+  }
+}
+
+/// Also for the work that is known to precede that.
+inline void note_wait(const finished_wait& wait) {
+  for (order_link link = take_link(wait); link.to != 0; link = take_link(wait))
+    note_wait({wait.device, link.from, link.ticket});
+  note_end(wait);
+}
+
+/// The streams and events whose end would tell the sanitizer something.
+template <class Visit>
+void for_each_awaited_key(sanitizer_state& state, const Visit& visit) {
+  for (open_work& each : state.open) {
+    if (each.job) visit(each.stream);
+  }
+  for (device_scanner* each = state.scanners; each; each = each->next) each->registers.for_each_stream(visit);
+  for (order_link& each : state.links) visit(each.from), visit(each.to);
+}
+
+inline void add_link(sanitizer_state& state, const order_link& link) {
+  bool is_awaited = false;
+  for_each_awaited_key(state, [&](u64 key) { is_awaited = is_awaited || key == link.from; });
+  for (order_link& each : state.links) {
+    if (each.from == link.from && each.to == link.to) return static_cast<void>(each = link);
+  }
+  if (is_awaited) state.links.add(link);
+}
+
+/// Gives up each scan that is owed for a region that `is_touched`.
+template <class Test>
+void write_off_if(sanitizer_state& state, const Test& is_touched) {
+  for (open_work& each : state.open) {
+    for (unsigned i = 0; each.job && i < each.job->region_count; ++i) {
+      if (is_touched(each.job->regions[i])) state.write_off(each);
+    }
+  }
+}
+
+/// Before a launch: what it writes must not be blamed on an earlier one. Kernels signal to each other in
+/// integers, of which only the red zone is scanned, and a launch that `is_watched` answers for that itself.
+inline void write_off_rivals(sanitizer_state& state, const scan_job& job, bool is_watched) {
+  write_off_if(state, [&](const scan_region& owed) {
+    if (!is_watched && job.subject.unseen_argument != 0) return true;
+    for (unsigned i = 0; i < job.region_count; ++i) {
+      const scan_region& own = job.regions[i];
+      const bool overlaps = own.address < owed.address + owed.bytes && owed.address < own.address + own.bytes;
+      if (overlaps && owed.time != scan_time::never && (own.is_written || owed.is_written)) return true;
+      if (!is_watched && own.base == owed.base && own.zone != 0 && owed.zone != 0) return true;
+    }
+    return false;
+  });
+}
+
+CUGUARD_DETAIL_END
+
+CUGUARD_DETAIL_BEGIN
+
+inline bool is_blocking(cudaStream_t stream) {
+  const relaxed_capture relaxed;
+  unsigned flags = 0;
+  return !succeeded(cudaStreamGetFlags(stream, &flags)) || flags != cudaStreamNonBlocking;
+}
+
+/// Waits for what is in the stream, and makes the scan that is owed there. Returns the runtime's last answer.
+inline int catch_up(device_scanner& scanner, cudaStream_t stream) {
+  const u64 key = stream_key(stream, scanner.ordinal);
+  long patience = two_seconds;
+  u64 ticket = 0;
+  {
+    const locked_state state;
+    ticket = state->tickets;
+    for (const open_work& each : state->open) {
+      if (each.job && each.stream == key) patience = each.patience;
+    }
+  }
+  const int status = await_stream(stream, scanner.for_streams, patience);
+  if (status == 0) note_wait({scanner.ordinal, key, ticket});
+  return status;
+}
+
+/// Before a copy or a memset writes to the allocation at `address`, or a free takes it away.
+inline void make_way_for_change(u64 address, cudaStream_t stream, bool is_free = false) {
+  const auto is_changed = [&](const scan_region& owed) {
+    return address - owed.base < owed.size && (is_free || owed.time != scan_time::never);
+  };
+  const last_error_keeper kept;
+  device_scanner* scanner = nullptr;
+  {
+    const locked_state state;
+    for (const open_work& each : state->open) {
+      for (unsigned i = 0; each.job && i < each.job->region_count; ++i) {
+        if (is_changed(each.job->regions[i])) scanner = each.scanner;
+      }
+    }
+  }
+  if (!scanner) return;
+  if (stream && scanner->ordinal == current_ordinal() && state_of_stream(stream) == stream_state::running)
+    catch_up(*scanner, stream);
+  write_off_if(*locked_state(), is_changed);
+}
+
+/// One launch, copy, allocation or free. Threads that share a stream take their turns in it one by one.
+class stream_turn : uncopyable {
+ public:
+  /// With a null stream the job belongs to none, and waits for nothing.
+  stream_turn(scan_job& job, cudaStream_t stream) : job_(job), stream_(stream) {}
+  ~stream_turn() {
+    if (scanner_) locked_state()->open[slot_] = {};
+  }
+
+  /// Without a scanner the job only gets its ticket.
+  void take(device_scanner* scanner, scan_purpose purpose) {
+    const u64 key = scanner ? stream_key(stream_, scanner->ordinal) : 0;
+    {
+      const locked_state state;
+      begin_job(*state, job_, purpose, stream_);
+      if (!scanner) return;
+      scanner_ = scanner;
+      list<open_work>& open = state->open;
+      while (slot_ < open.size() && open[slot_].ticket != 0) ++slot_;
+      if (slot_ == open.size()) open.push_back({});
+      open[slot_] = {job_.subject.ticket, job_.subject.lane, key, scanner, nullptr, 0, 0};
+    }
+    // Another thread's own launch may block, so this too has an end.
+    if (key != 0)
+      ask_for(half_a_minute, [&] { return is_behind_another(key) ? cudaErrorNotReady : cudaSuccess; });
+    job_.subject.settled = settled_ticket(*locked_state(), job_.subject.lane);
+  }
+
+  /// Returns 0 once all that the program's work has to follow has ended.
+  int await_earlier_work() const {
+    if (!stream_) return 0;
+    const int status = catch_up(*scanner_, stream_);
+    const scan_purpose purpose = job_.subject.purpose;
+    const bool is_gpu_work = purpose == scan_purpose::launch || purpose == scan_purpose::copy;
+    return status == 0 && is_gpu_work ? await_implicit_order() : status;
+  }
+
+  bool follows_owed_scan() const {
+    const locked_state state;
+    bool is_owed = false;
+    for (const open_work& each : state->open)
+      is_owed = is_owed || (each.job && each.stream == state->open[slot_].stream);
+    return is_owed;
+  }
+
+  /// Ends the turn of a launch that is still running.
+  void owe_scan(long patience) {
+    job_.subject.is_late = true;
+    auto* const owed = new scan_job(job_);
+    const locked_state state;
+    state->open[slot_].job = owed;
+    state->open[slot_].launched = ++state->tickets;
+    state->open[slot_].patience = patience;
+    scanner_ = nullptr;
+  }
+
+ private:
+  bool is_behind_another(u64 key) const {
+    const locked_state state;
+    bool is_behind = false;
+    for (const open_work& each : state->open)
+      is_behind = is_behind || (each.stream == key && !each.job && each.ticket < job_.subject.ticket);
+    return is_behind;
+  }
+
+  /// The legacy stream and the blocking ones wait for each other, which only work in the stream shows. An
+  /// event needs no room, and waits for just what the program's own work is about to.
+  int await_implicit_order() const {
+    if (!is_blocking(stream_)) return 0;
+    const relaxed_capture relaxed;
+    const u64 ticket = locked_state()->tickets;
+    cudaEvent_t event = nullptr;
+    int status = clear_if_failed(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    if (status != 0) return status;
+    status = clear_if_failed(cudaEventRecord(event, stream_));
+    if (status == 0)
+      status =
+          scanner_->for_streams.await(two_seconds, [&] { return clear_if_failed(cudaEventQuery(event)); });
+    clear_if_failed(cudaEventDestroy(event));
+    if (status == 0) note_end({scanner_->ordinal, stream_key(cudaStreamLegacy, scanner_->ordinal), ticket});
+    return status;
+  }
+
+  scan_job& job_;
+  cudaStream_t stream_;
+  device_scanner* scanner_ = nullptr;  ///< null unless it holds a slot
+  std::size_t slot_ = 0;
+};
+
+CUGUARD_DETAIL_END
+
+CUGUARD_DETAIL_BEGIN
+
+/// Scans or fills the one region of `job`, whose allocation is on `device` and cannot be freed meanwhile. It
+/// follows the work in `stream`, if that is not null. False if it could not be done.
+inline bool scan_once(scan_job& job, scan_purpose purpose, int device, cudaStream_t stream) {
+  const bool is_fill = purpose == scan_purpose::allocation;
+  const borrowed_device borrowed(device);
+  device_scanner* const scanner = borrowed.is_current() ? ready_scanner(device, is_fill) : nullptr;
+  if (!scanner) return false;
+  // The program expects no kernel here, and another of its threads may be using that memory.
+  if (const locked_state state; scanner->has_exclusive_memory)
+    return state->limit(sanitizer_limit::exclusive, job.subject.place->call), false;
+  stream_turn turn(job, stream);
+  turn.take(scanner, purpose);
+  job.region_count = 1;
+  job.key = hashed_number(number_of(job.regions[0].allocated), job.key);
+  int status = turn.await_earlier_work();
+  job.subject.wants_nans =
+      purpose == scan_purpose::copy && sanitizer().checks.nans && locked_state()->has_unwatched_launches();
+  const sanitizer_limit if_late = is_fill       ? sanitizer_limit::busy
+                                  : status != 0 ? sanitizer_limit::waiting
+                                                : sanitizer_limit::crowded;
+  if (status == 0) status = is_fill ? run_pass(*scanner, job, scan_pass::fill) : conclude(*scanner, job);
+  note_failed_scan(*locked_state(), status, if_late, job);
+  return status == 0;
 }
 
 CUGUARD_DETAIL_END
@@ -4013,7 +4057,8 @@ inline bool make_loan(const allocation_request& request, const shortage& lack, u
   const u64 bytes = lack.bytes + added;
   // As a pool does, a stream reuses what it has freed, and any reuses what has been waited for.
   void* pointer = take_returned_loan(device, [&](const returned_loan& each) {
-    const bool is_in_order = request.from == allocator::pool && each.stream == stream_key(request.stream);
+    const bool is_in_order =
+        request.from == allocator::pool && each.stream == stream_key(request.stream, device);
     return (is_in_order || each.stream == 0) && each.bytes >= bytes;
   });
   if (!pointer && probe_attribute(cudaDevAttrConcurrentManagedAccess, device, 0) != 0)
@@ -4031,7 +4076,7 @@ inline void return_loan(sanitizer_state& state, const allocation& loan, void* po
   returned_loan* slot = nullptr;
   for (returned_loan& each : returned) slot = each.pointer ? slot : &each;
   *(slot ? slot : &returned.push_back({})) = {pointer, loan.identity, loan.size + loan.added, ++state.tickets,
-                                              stream_key(stream)};
+                                              stream_key(stream, loan.device)};
 }
 
 CUGUARD_DETAIL_END
@@ -4058,52 +4103,20 @@ inline bool must_not_fail(const error_keeper& kept, std::size_t bytes) {
 /// Reading or filling managed memory moves its pages, and commits those that the program never touches.
 inline bool may_touch(const allocation& made, bool is_for_host) {
   constexpr std::size_t largest_managed = std::size_t{1} << 30;
-  return made.from != allocator::managed ||
-         (!is_for_host && made.size <= largest_managed &&
-          probe_attribute(cudaDevAttrConcurrentManagedAccess, made.device, 0) != 0);
-}
-
-/// Afterwards no fill in the sanitizer's own stream, up to this one, writes any more.
-inline void cancel_fill(device_scanner& scanner, u64 ticket) {
-  {
-    const locked_state state;
-    scanner.is_stalled = true;
-    state->limit(sanitizer_limit::busy);
-    if (ticket > scanner.log->cancelled) __atomic_store_n(&scanner.log->cancelled, ticket, __ATOMIC_SEQ_CST);
-  }
-  // A block that is running ends soon, unless the context has died.
-  for (const unsigned char& is_filling : scanner.log->is_filling) {
-    while (__atomic_load_n(&is_filling, __ATOMIC_SEQ_CST) != 0 &&
-           clear_if_failed(cudaStreamQuery(scanner.workspace.stream)) == cudaErrorNotReady)
-      pause_for(50'000);
-  }
+  return made.from != allocator::managed || (!is_for_host && made.size <= largest_managed);
 }
 
 /// The fill must precede the program's work on any stream. A pool's memory is usable only in stream order.
 inline bool fill_allocation(const allocation_request& request, const allocation& made) {
-  device_scanner* const scanner = ready_scanner(made.device, true);
-  const bool is_in_order = request.from == allocator::pool;
-  if (!scanner || (!is_in_order && !has_recovered(*scanner))) return false;
   scan_job job{};
-  job.lane = lane_list::none;
   job.subject.place = made.allocated;
-  if (is_in_order && !admit_scan(*scanner, job, scan_purpose::release, request.stream)) return false;
-  if (!is_in_order) job.subject.ticket = ++locked_state()->tickets;
   job.regions[0] = scan_plan::region_of(made, made.base);
   job.regions[0].bytes = made.size;
   job.regions[0].zone = made.slack;
   job.pitch = request.pitch ? *request.pitch : 0;
   job.row_bytes = request.row_bytes;
-  const int refusal = submit_scan(scanner->workspace, job, scan_pass::fill,
-                                  is_in_order ? request.stream : scanner->workspace.stream);
-  if (refusal != 0 && is_in_order) locked_state(), scanner->lanes.cancel(job.lane);
-  if (refusal != 0 && !look_up_cuda(refusal).sticky)
-    locked_state()->limit(sanitizer_limit::scan_refused, look_up_cuda(refusal).name);
-  if (refusal != 0 || is_in_order) return refusal == 0;
-  const relaxed_capture relaxed;
-  const int status = wait_briefly(scanner->workspace.stream, patience_for(made.size));
-  if (status == cudaErrorNotReady) cancel_fill(*scanner, job.subject.ticket);
-  return status == 0 && (locked_state(), scanner->log->cancelled < job.subject.ticket);
+  return scan_once(job, scan_purpose::allocation, made.device,
+                   request.from == allocator::pool ? request.stream : nullptr);
 }
 
 inline void watch_allocation(const allocation_request& request, unsigned zone, pointee declared,
@@ -4129,7 +4142,10 @@ inline void watch_allocation(const allocation_request& request, unsigned zone, p
   made.identity = locked_state()->driver.identity_of(made.base).id;
   if (made.identity == 0) return locked_state()->limit(sanitizer_limit::no_identity, request.call);
 
-  made.is_scanned = may_touch(made, request.is_for_host);
+  const bool is_exclusive = made.from == allocator::managed &&
+                            probe_attribute(cudaDevAttrConcurrentManagedAccess, made.device, 0) == 0;
+  if (is_exclusive) scanner_of(*locked_state(), made.device).has_exclusive_memory = true;
+  made.is_scanned = !is_exclusive && may_touch(made, request.is_for_host);
   if (!made.is_scanned) {
     locked_state()->limit(sanitizer_limit::managed, printed("%llu bytes", made.size));
   } else if (!sanitizer().checks.memory) {
@@ -4139,7 +4155,7 @@ inline void watch_allocation(const allocation_request& request, unsigned zone, p
     made.has_zone = made.is_poisoned && made.slack != 0;
   }
   const locked_state state;
-  read_logs(*state);  // while the allocation that had this address is still known
+  if (state->allocations.live() == 0) judge_held_scans(*state);
   if (state->allocations.live() == 0 &&
       (state->nan_history.has_reported || state->infinity_history.has_reported)) {
     state->nan_history = state->infinity_history = {};
@@ -4267,7 +4283,7 @@ inline void find_ranges(const call_record& call, const transfer_facts& transfer,
 /// Around a copy or a memset. `stream` is spelled out, also for a call that takes none.
 class watched_copy {
  public:
-  watched_copy(const call_record& call, cudaStream_t stream) {
+  watched_copy(const call_record& call, cudaStream_t stream) : stream_(stream) {
     const sanitizer_scope scope;
     if (!scope.is_on()) return;
     const transfer_facts transfer = describe_transfer(call);
@@ -4275,18 +4291,21 @@ class watched_copy {
     copied_range from;
     find_ranges(call, transfer, to, from);
     if (to.has_narrow_pitch() || from.has_narrow_pitch()) return;
+    note_use_of(stream);
+    make_way_for_change(to.address, stream);
     allocation* target = nullptr;
     argument_facts ends[2];
     {
       const locked_state state;
       ends[0] = resolve_pointer(*state, to.address, target);
       ends[1] = resolve_pointer(*state, from.address, source_);
-      if (target) state->drop_late_scan();
-      if (target) target->note_copy_to(to.address - target->base);
+      if (target) note_transfer(*state, call, *target, to);
       if (target && source_ && target->allocated != source_->allocated)
         target->allocated->copied_from = source_->allocated;
       const bool is_to_host =
           ends[0].state == argument_state::foreign || ends[0].state == argument_state::pinned;
+      if (source_ && is_to_host && from.reach() != 0 && !contains(call.name, "Async"))
+        awaited_ = state->tickets;
       if (source_ && !(is_to_host && source_->is_poisoned && from.reach() != 0)) source_ = nullptr;
       if (source_) ++source_->pins;
       if (source_) plan_scan(from);
@@ -4297,7 +4316,8 @@ class watched_copy {
     }
     if (!source_) return;
     job_.subject.place = place_of(call.caller, call.name);
-    scan_source(call, stream);
+    // A blocking copy does the waiting itself, and is scanned afterwards.
+    if (awaited_ == 0) scan_before(call);
   }
 
   /// Whether a finding says why the call failed, if it did.
@@ -4307,18 +4327,30 @@ class watched_copy {
   bool is_refused() const { return is_refused_; }
 
   void finish(cudaError_t status) {
-    if (!source_) return;
-    const sanitizer_scope scope;
-    if (scans_afterwards_ && status == cudaSuccess) {
-      const last_error_keeper kept;
-      scan_once(job_, scan_purpose::copy, source_->device, nullptr);
+    if (upload_) {
+      const locked_state state;
+      if (upload_->ticket == ticket_) upload_->ended = state->tickets;
     }
-    const locked_state state;
-    --source_->pins;
-    source_ = nullptr;
+    if (!source_ && awaited_ == 0) return;
+    const sanitizer_scope scope;
+    const last_error_keeper kept;
+    if (status == cudaSuccess && awaited_ != 0)
+      note_wait({current_ordinal(), stream_key(stream_, current_ordinal()), awaited_});
+    if (!source_) return;
+    if (status == cudaSuccess && awaited_ != 0) scan_once(job_, scan_purpose::copy, source_->device, nullptr);
+    locked_state(), --source_->pins;
   }
 
  private:
+  void note_transfer(sanitizer_state& state, const call_record& call, allocation& target,
+                     const copied_range& to) {
+    target.note_copy_to(to.address - target.base);
+    ticket_ = ++state.tickets;
+    transfer_record& noted = state.transfers.add(
+        {to.address, to.reach(), stream_key(stream_, target.device), ticket_, ~u64{0}, target.device});
+    if (!contains(call.name, "Async") && !contains(call.name, "Memset")) upload_ = &noted;
+  }
+
   void plan_scan(const copied_range& from) {
     const u64 offset = from.address - source_->base;
     scan_region& region = job_.regions[0] = scan_plan::region_of(*source_, from.address);
@@ -4365,36 +4397,27 @@ class watched_copy {
       home->allocated->has_overrun = true;
   }
 
-  void scan_source(const call_record& call, cudaStream_t stream) {
+  void scan_before(const call_record& call) {
     const last_error_keeper kept;
-    const stream_state state = state_of_stream(stream);
-    const int device = current_ordinal();
-    const bool is_reachable = source_->device == device || source_->from == allocator::managed;
-    const bool is_async = contains(call.name, "Async");
-    // A blocking copy need not wait for its turn, since it can be scanned afterwards.
-    const bool can_precede = is_reachable && device >= 0 &&
-                             (is_async || stream_turn(scanner_of(*locked_state(), device), stream).is_free());
+    const stream_state state = state_of_stream(stream_);
     if (state == stream_state::capturing) locked_state()->limit(sanitizer_limit::capture, call.name);
-    if (state == stream_state::running && can_precede) {
-      scan_once(job_, scan_purpose::copy, device, stream);
-    } else if (state == stream_state::running && is_async) {
-      locked_state()->limit(sanitizer_limit::other_device, call.name);
+    if (state != stream_state::running) return;
+    const int device = current_ordinal();
+    if (source_->device == device || source_->from == allocator::managed) {
+      scan_once(job_, scan_purpose::copy, device, stream_);
     } else {
-      scans_afterwards_ = state == stream_state::running;
-    }
-    // A blocking copy may last long, and a free on another thread should not wait for it here.
-    if (!scans_afterwards_) {
-      const locked_state locked;
-      --source_->pins;
-      source_ = nullptr;
+      locked_state()->limit(sanitizer_limit::other_device, call.name);
     }
   }
 
+  cudaStream_t stream_;
   scan_job job_{};
+  u64 awaited_ = 0;  ///< the latest ticket before a copy that waits for its stream
+  u64 ticket_ = 0;
+  transfer_record* upload_ = nullptr;  ///< of a copy that has ended when it returns
   allocation* source_ = nullptr;
   bool has_overrun_ = false;
   bool is_refused_ = false;
-  bool scans_afterwards_ = false;
 };
 
 CUGUARD_DETAIL_END
@@ -4410,9 +4433,12 @@ class watched_release {
   watched_release(const char* call, const void* caller, void* pointer, cudaStream_t stream)
       : pointer_(pointer), stream_(stream) {
     const sanitizer_scope scope;
-    if (!scope.is_on() || !pointer || !claim(number_of(pointer))) return;
+    if (!scope.is_on() || !pointer) return;
+    if (!stream) await_default_stream();
+    make_way_for_change(number_of(pointer), stream, true);
+    if (!claim(number_of(pointer))) return;
     place_ = place_of(caller, call);
-    // Another thread may be submitting a scan of it, for a launch that does not use the pointer.
+    // Another thread may be scanning it, for a launch that does not use the pointer.
     while (locked_state(), home_->pins > 1) pause_for(20'000);
     if (home_->has_zone) check_zone(stream);
   }
@@ -4426,7 +4452,6 @@ class watched_release {
     int idle_device = -1;
     {
       const locked_state state;
-      read_logs(*state);
       home_->is_leaving = false;
       --home_->pins;
       if (status == cudaSuccess) state->allocations.retire(*home_, place_);
@@ -4438,12 +4463,29 @@ class watched_release {
   }
 
  private:
+  /// As cudaFree is about to. Only a thread that uses the legacy stream is known not to upset a capture by
+  /// that.
+  void await_default_stream() const {
+    cudaStream_t stream = this_sanitizer_thread().default_stream;
+    const last_error_keeper kept;
+    device_scanner* scanner = nullptr;
+    if (const locked_state state; const allocation* known = state->allocations.find(number_of(pointer_))) {
+      if (!known->is_freed && known->from != allocator::pool) scanner = &scanner_of(*state, known->device);
+    }
+    if (!stream || !scanner || scanner->ordinal != current_ordinal()) return;
+    if (state_of_stream(stream) != stream_state::running) return;
+    scan_job job{};
+    stream_turn turn(job, stream);
+    turn.take(scanner, scan_purpose::release);
+    turn.await_earlier_work();
+  }
+
   bool claim(u64 address) {
     const locked_state state;
     resolve_pointer(*state, address, home_);
     if (home_ && home_->base != address) home_ = nullptr;
     if (!home_) return false;
-    state->drop_late_scan();
+    judge_held_scans(*state);
     home_->is_leaving = true;
     ++home_->pins;
     return true;
@@ -4470,7 +4512,7 @@ class watched_release {
 CUGUARD_DETAIL_END
 
 // ---- detail/sanitize/launching.hpp ----
-// A launch gets a scan before it and one after it, in its own stream. The second also shows its end.
+// A launch gets a scan before it and one after it.
 
 // ---- detail/sanitize/arguments.hpp ----
 // Reads a launch's arguments, and keeps those of each site's latest launch for the report of a fault.
@@ -4787,29 +4829,11 @@ CUGUARD_DETAIL_END
 
 CUGUARD_DETAIL_BEGIN
 
-inline u64 block_count(const launch_record& launch) {
-  return u64{launch.size.grid.x} * launch.size.grid.y * launch.size.grid.z;
-}
-
-/// Whether the GPU can hold the whole grid at once. A larger one leaves no room for a kernel that it awaits.
-inline bool may_be_resident(const launch_record& launch, u64 multiprocessors) {
-  constexpr u64 most_resident = 32;
-  const u64 blocks = block_count(launch);
-  const uint3 block = launch.size.block;
-  const u64 threads = u64{block.x} * block.y * block.z;
-  if (blocks > most_resident * multiprocessors || threads == 0 || threads > 1024) return false;
-  int resident = 0;
-  return blocks <= multiprocessors ||
-         (succeeded(cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
-              &resident, launch.kernel, static_cast<int>(threads), launch.shared_bytes, 0)) &&
-          blocks <= static_cast<u64>(resident) * multiprocessors);
-}
-
-class watched_launch {
+class watched_launch : uncopyable {
  public:
   watched_launch(const launch_record& launch, const call_site& line, void** arguments, cudaStream_t stream,
                  const void* caller)
-      : stream_(stream), blocks_(block_count(launch)) {
+      : stream_(stream), turn_(job_, stream) {
     const last_error_keeper kept;
     const stream_state where = state_of_stream(stream);
     device_ = where == stream_state::running ? current_ordinal() : -1;
@@ -4818,55 +4842,35 @@ class watched_launch {
       locked_state()->limit(sanitizer_limit::capture, name);
     }
     if (device_ < 0) return;
+    note_use_of(stream);
     look_up_driver();
     job_.subject.place = is_source_file(line.file) || !caller ? nullptr : place_of(caller, nullptr);
     job_.subject.site = site_ = &site_for(launch, line, job_.subject.place);
     // Also with nothing to scan: once this launch runs, loading the scan kernel could wait for it.
-    const bool is_ready = ready_scanner(device_) != nullptr;
-    scanner_ = &scanner_of(*locked_state(), device_);
-    stream_turn turn(*scanner_, stream_);
-    turn.refresh();
-    locked_state(), scanner_->streams.note_used(stream_key(stream_));
-    // A persistent kernel may get its company later, in streams that do not exist yet.
-    const bool may_get_company = stream_ != cudaStreamLegacy && (locked_state(), site_->launches == 0);
-    const bool may_await_others = is_ready && (may_get_company || turn.is_among_several()) &&
-                                  may_be_resident(launch, scanner_->workspace.multiprocessors);
+    scanner_ = ready_scanner(device_);
+    turn_.take(scanner_, scan_purpose::launch);
     {
       const locked_state state;
-      plan(*state, launch, *site_, arguments);
-      take_lane(*state, is_ready, may_await_others);
-      turn.claim(job_, blocks_, site_);
+      is_pinned_ = plan(*state, launch, arguments) && scanner_;
+      if (is_pinned_) plan_.change_pins(1);
     }
-    if (!is_ready) return;
-    is_scanned_ = turn.await(job_.subject.repeat == 1) && is_pinned_;
-    if (is_pinned_ && !is_scanned_) {
-      ends_first_ = true;
-      locked_state()->limit(sanitizer_limit::crowded, site_->in_words());
+    if (!scanner_) return;
+    if (is_pinned_) {
+      scan_beforehand();
+    } else if (turn_.follows_owed_scan()) {
+      const bool has_caught_up = catch_up(*scanner_, stream_) == 0;
+      write_off_rivals(*locked_state(), job_, has_caught_up);
     }
-    if (is_scanned_ && job_.region_count != 0) is_scanned_ = has_counted_ = submit(scan_pass::before);
+    book_registers(launch);
   }
-  watched_launch(const watched_launch&) = delete;
-  watched_launch& operator=(const watched_launch&) = delete;
 
-  /// The second scan follows even a refused launch, since it clears what the first has counted.
   void finish(cudaError_t status) {
     const last_error_keeper kept;
-    const bool is_awaited = is_pinned_ && ends_first_ && status == cudaSuccess;
-    const bool is_overdue = is_awaited && !stream_turn(*scanner_, stream_).await_end(job_.subject.ticket);
-    job_.only_clears = status != cudaSuccess;
-    const bool has_scanned = is_scanned_ && !is_overdue && submit(scan_pass::after);
+    if (is_pinned_ || registers_ != 0) follow_up(status == cudaSuccess);
     const locked_state state;
-    if (is_overdue) site_->patience.note_timeout();
-    const bool can_come_late = is_overdue && has_counted_ && state->launches == job_.subject.number;
-    if (can_come_late) state->late = {scanner_, stream_key(stream_), job_};
-    if (is_overdue) go_unscanned(*state, !can_come_late);
     if (is_pinned_) plan_.change_pins(-1);
-    if (!has_scanned && has_counted_) scanner_->lanes.spoil(job_.lane);
-    if (!has_scanned && !has_counted_ && is_pinned_) scanner_->lanes.cancel(job_.lane);
-    if (status != cudaSuccess) return;
-    if (refusal_ != 0 && !look_up_cuda(refusal_).sticky)
-      state->limit(sanitizer_limit::scan_refused, look_up_cuda(refusal_).name);
-    if (!site_) return;
+    if (status != cudaSuccess || !site_) return;
+    note_failed_scan(*state, status_, if_late_, job_);
     if (!site_->is_complete && !state->has_said(sanitizer_limit::no_sizes))
       state->limit(sanitizer_limit::no_sizes, site_->in_words());
     site_->warned |= warned_;
@@ -4874,13 +4878,11 @@ class watched_launch {
   }
 
  private:
-  void plan(sanitizer_state& state, const launch_record& launch, launch_site& site, void** arguments) {
-    state.drop_late_scan();
+  /// False if the launch can change nothing that is watched.
+  bool plan(sanitizer_state& state, const launch_record& launch, void** arguments) {
     scan_subject& subject = job_.subject;
-    begin_job(state, job_, scan_purpose::launch, stream_);
     subject.number = ++state.launches;
-    subject.repeat = ++site.launches;
-    site.patience.note_use();
+    subject.repeat = ++site_->launches;
     subject.wants_nans = state.checks.nans;
     subject.wants_infinities = state.checks.infinities;
     const uint3 grid = launch.size.grid;
@@ -4888,71 +4890,100 @@ class watched_launch {
     subject.shape = {{grid.x, grid.y, grid.z}, {block.x, block.y, block.z}};
     launch_reach reach;
     reach.block_threads = u64{block.x} * block.y * block.z;
-    reach.threads = reach.block_threads * block_count(launch);
+    threads_ = reach.threads = reach.block_threads * grid.x * grid.y * grid.z;
 
-    const u64 key = snapshot_key(launch.kernel, launch.stream, site.line);
+    const u64 key = snapshot_key(launch.kernel, launch.stream, site_->line);
     argument_snapshot& snapshot = snapshot_for(state, key);
     snapshot.key = key;
     snapshot.ticket = subject.ticket;
     snapshot.count = 0;
     argument_reader reader(state, job_, plan_, snapshot, device_, stream_);
-    for (std::size_t i = 0; arguments && i < site.parameters.size(); ++i) {
-      if (arguments[i]) reader.read(site.parameters[i], static_cast<int>(i) + 1, arguments[i], reach);
-      if (site.parameters[i].bytes == 0) subject.unseen_argument = static_cast<short>(i + 1);
+    const list<parameter>& parameters = site_->parameters;
+    for (std::size_t i = 0; arguments && i < parameters.size(); ++i) {
+      if (arguments[i]) reader.read(parameters[i], static_cast<int>(i) + 1, arguments[i], reach);
+      if (parameters[i].bytes == 0) subject.unseen_argument = static_cast<short>(i + 1);
     }
-    if (state.checks.memory) warn_of_pointers(snapshot);
-    if (!plan_.finish(reach)) job_.region_count = 0;
-  }
-
-  void take_lane(sanitizer_state& state, bool is_ready, bool may_await_others) {
-    stream_list& streams = scanner_->streams;
-    const bool shares_queue = streams.may_share(state.hardware_queues);
-    ends_first_ = shares_queue || may_await_others;
-    const bool could_hold_up = (site_->patience.has_run_out() && (shares_queue || streams.has_several())) ||
-                               (ends_first_ && streams.has_unscanned(stream_key(stream_)));
-    job_.lane = lane_list::none;
-    is_pinned_ = is_ready && !could_hold_up && open_lane(state, *scanner_, job_);
-    if (is_pinned_) return plan_.change_pins(1);
-    go_unscanned(state, is_ready && could_hold_up);
-  }
-
-  void go_unscanned(sanitizer_state& state, bool is_for_waiting) {
-    scanner_->streams.add_unscanned(stream_key(stream_), blocks_, job_.subject.ticket);
-    if (is_for_waiting && job_.region_count != 0) state.limit(sanitizer_limit::waiting, site_->in_words());
+    for (unsigned i = 0; i < snapshot.count; ++i) {
+      has_host_memory_ = has_host_memory_ || snapshot.arguments[i].state == argument_state::pinned;
+      if (state.checks.memory) warn_of_pointer(snapshot.arguments[i]);
+    }
+    return plan_.finish(reach);
   }
 
   /// Not of those in structs, which often keep a pointer that is no longer used.
-  void warn_of_pointers(const argument_snapshot& snapshot) {
-    for (unsigned i = 0; i < snapshot.count; ++i) {
-      const argument_facts& each = snapshot.arguments[i];
-      const bool is_unusable =
-          each.state == argument_state::freed || each.state == argument_state::other_device;
-      const u64 bit = u64{1} << each.argument % 64;
-      if (!is_unusable || each.member >= 0 || (site_->warned & bit) != 0) continue;
-      judge_pointer(facts_of(job_.subject), each, device_, warnings_);
-      warned_ |= bit;
-    }
+  void warn_of_pointer(const argument_facts& given) {
+    const bool is_unusable =
+        given.state == argument_state::freed || given.state == argument_state::other_device;
+    const u64 bit = u64{1} << given.argument % 64;
+    if (!is_unusable || given.member >= 0 || (site_->warned & bit) != 0) return;
+    judge_pointer(facts_of(job_.subject), given, device_, warnings_);
+    warned_ |= bit;
   }
 
-  bool submit(scan_pass pass) {
-    refusal_ = submit_scan(scanner_->workspace, job_, pass, stream_);
-    return refusal_ == 0;
+  /// Whether it has more threads than the GPU can hold at once.
+  bool is_oversized() const { return threads_ > u64{2048} * scanner_->workspace.multiprocessors; }
+
+  /// A kernel that can read the host's memory is the likeliest to be waiting, and may not wait for ever. An
+  /// oversized one is the likeliest to be only slow.
+  long patience() const { return has_host_memory_ ? a_moment : is_oversized() ? half_a_minute : two_seconds; }
+
+  void scan_beforehand() {
+    status_ = turn_.await_earlier_work();
+    if (status_ == 0) {
+      if_late_ = sanitizer_limit::crowded;
+      job_.began = ++locked_state()->tickets;
+      status_ = run_pass(*scanner_, job_, scan_pass::before);
+    }
+    write_off_rivals(*locked_state(), job_, status_ == 0);
+  }
+
+  /// Not of a launch with less than a warp for each multiprocessor.
+  void book_registers(const launch_record& launch) {
+    const uint3 grid = launch.size.grid;
+    const uint3 block = launch.size.block;
+    const u64 warps = (u64{block.x} * block.y * block.z + 31) / 32 * grid.x * grid.y * grid.z;
+    const u64 multiprocessors = scanner_->workspace.multiprocessors;
+    kernel_facts kernel;
+    if (warps < multiprocessors || is_oversized() || probe_kernel(launch.kernel, kernel) != 0) return;
+    const u64 registers = warps * registers_of_a_warp(kernel.registers);
+    const scan_session between_scans(*scanner_);
+    const locked_state state;
+    if (!scanner_->registers.can_hold(registers)) return;
+    // No wait covers it until it has been submitted.
+    scanner_->registers.take(stream_key(stream_, device_), ~u64{0}, registers_ = registers);
+  }
+
+  void follow_up(bool was_launched) {
+    const u64 key = stream_key(stream_, device_);
+    const u64 ticket = ++locked_state()->tickets;
+    if (registers_ != 0) locked_state(), scanner_->registers.take(key, ticket, registers_);
+    const bool is_scanned = is_pinned_ && was_launched && status_ == 0;
+    int status = status_ != 0 ? status_ : await_stream(stream_, site_->patience, patience());
+    if (status == 0) note_wait({device_, key, ticket});
+    if (status == 0 && is_scanned) status = conclude(*scanner_, job_);
+    if (is_scanned && status != cudaErrorNotReady) status_ = status;
+    if (status != cudaErrorNotReady) return;
+    if (is_scanned) turn_.owe_scan(patience());
+    if (stream_ == cudaStreamLegacy || !is_blocking(stream_)) return;
+    const locked_state state;
+    add_link(*state, {key, stream_key(cudaStreamLegacy, device_), state->tickets});
   }
 
   cudaStream_t stream_;
-  u64 blocks_;
   int device_ = -1;
   device_scanner* scanner_ = nullptr;
   launch_site* site_ = nullptr;
   scan_job job_{};
   scan_plan plan_{job_, sanitizer().checks.memory};
+  stream_turn turn_;
+  u64 threads_ = 0;
+  bool has_host_memory_ = false;
+  bool is_pinned_ = false;  ///< there is something to scan
+  u64 registers_ = 0;       ///< that it has booked
   placed_findings warnings_;
   u64 warned_ = 0;
-  int refusal_ = 0;
-  bool is_pinned_ = false;    ///< it has a lane, and holds its allocations
-  bool is_scanned_ = false;   ///< it has had its turn
-  bool has_counted_ = false;  ///< the scan before it has been submitted
-  bool ends_first_ = false;   ///< the host waits for it, before any scan after it
+  int status_ = 0;  ///< of the latest wait or scan
+  sanitizer_limit if_late_ = sanitizer_limit::waiting;
 };
 
 inline cudaError_t submit_sanitized(const launch_function& make, const launch_record& launch,
@@ -4975,50 +5006,18 @@ __attribute__((used)) CUGUARD_DETAIL_API const launch_wrapper* sanitizing_wrappe
 
 CUGUARD_DETAIL_END
 
-// ---- detail/sanitize/stream_calls.hpp ----
-// Around the calls that create, destroy or wait for a stream.
+// ---- detail/sanitize/order_calls.hpp ----
+// Around the calls that wait for streams and events, order them, or end them.
 
 CUGUARD_DETAIL_BEGIN
 
-/// Whether a stream that has just been created shares a hardware queue that a scan may be blocking: one that
-/// was submitted while its own stream was the only one, behind a kernel that may wait for the newcomer.
-inline bool is_behind_a_scan(cudaStream_t stream) {
-  const sanitizer_scope scope;
-  if (!scope.is_on()) return false;
-  const last_error_keeper kept;
-  const int device = current_ordinal();
-  device_scanner& scanner = scanner_of(*locked_state(), device);
-  bool is_legacy_busy = false;
-  {
-    const locked_state state;
-    const std::size_t busy = scanner.lanes.busy_beside(0, *scanner.log).size();
-    if (busy == 0 || !scanner.streams.may_share(state->hardware_queues)) return false;
-    is_legacy_busy = scanner.lanes.busy_beside(stream_key(cudaStreamLegacy), *scanner.log).size() < busy;
-  }
-  const relaxed_capture relaxed;
-  // A blocking stream waits for the legacy one anyway, and an event in it would block yet another queue.
-  unsigned flags = 0;
-  if (!succeeded(cudaStreamGetFlags(stream, &flags)) || (is_legacy_busy && flags != cudaStreamNonBlocking))
-    return false;
-  cudaEvent_t event = nullptr;
-  if (!succeeded(cudaEventCreateWithFlags(&event, cudaEventDisableTiming))) return false;
-  const bool is_behind =
-      succeeded(cudaEventRecord(event, stream)) &&
-      ask_briefly(a_moment, [&] { return clear_if_failed(cudaEventQuery(event)); }) == cudaErrorNotReady;
-  clear_if_failed(cudaEventDestroy(event));
-  return is_behind;
+inline cudaStream_t or_default(cudaStream_t named, bool is_per_thread) {
+  return named ? named : is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
 }
 
-/// `create` has just made `*made`, and is called again until that is a stream that can run.
-template <class... Rest>
-void renew_blocked_stream(cudaError_t (*create)(cudaStream_t*, Rest...), cudaStream_t* made, Rest... rest) {
-  cudaStream_t& stream = *made;
-  for (u64 tries = 1; tries < sanitizer().hardware_queues && is_behind_a_scan(stream); ++tries) {
-    const last_error_keeper kept;
-    cudaStream_t blocked = stream;
-    if (!succeeded(create(made, rest...))) return static_cast<void>(stream = blocked);
-    clear_if_failed(cudaStreamDestroy(blocked));
-  }
+constexpr bool concerns_order(call_role role) {
+  return is_wait(role) || role == call_role::stream_query || role == call_role::event_query ||
+         role == call_role::stream_destruction;
 }
 
 inline u64 latest_ticket() {
@@ -5026,18 +5025,41 @@ inline u64 latest_ticket() {
   return scope.is_on() ? locked_state()->tickets : 0;
 }
 
-/// After a hooked call has created, destroyed or waited for a stream; null stands for the whole device.
-inline void note_stream(call_role role, cudaStream_t stream, u64 ticket) {
+/// After such a call has succeeded. `ticket` was the latest before it.
+inline void note_order(const call_record& call, bool is_per_thread, u64 ticket) {
   const sanitizer_scope scope;
   if (!scope.is_on()) return;
   const last_error_keeper kept;
   const int device = current_ordinal();
-  device_scanner& scanner = scanner_of(*locked_state(), device);
-  if (role == call_role::stream_creation)
-    return locked_state(), scanner.streams.note_created(number_of(stream));
-  if (role == call_role::stream_destruction)
-    return locked_state(), scanner.streams.note_destroyed(number_of(stream));
-  note_wait(scanner, stream_key(stream), ticket);
+  const auto event = [&](int index) { return number_of(call.arguments[index].address()); };
+  const auto stream = [&](int index) {
+    return stream_key(or_default(static_cast<cudaStream_t>(call.arguments[index].address()), is_per_thread),
+                      device);
+  };
+  switch (call.role) {
+    case call_role::device_wait:
+      return note_wait({device, 0, ticket});
+    case call_role::stream_wait:
+    case call_role::stream_query:
+      return note_wait({device, stream(0), ticket});
+    case call_role::event_wait:
+    case call_role::event_query:
+      return note_wait({device, event(0), ticket});
+    case call_role::event_record: {
+      const locked_state state;
+      for (order_link& each : state->links) each = each.to == event(0) ? order_link{} : each;
+      return add_link(*state, {stream(1), event(0), ticket});
+    }
+    case call_role::stream_destruction: {
+      // A later stream may get the same handle. No handle is odd.
+      const u64 gone = stream(0);
+      const locked_state state;
+      const u64 orphan = scrambled(++state->tickets) | 1;
+      return for_each_awaited_key(*state, [&](u64& key) { key = key == gone ? orphan : key; });
+    }
+    default:
+      if (contains(call.name, "StreamWaitEvent")) add_link(*locked_state(), {event(1), stream(0), ticket});
+  }
 }
 
 CUGUARD_DETAIL_END
@@ -5051,10 +5073,6 @@ cudaError_t allocate_by(allocation_request request, const Make& make) {
   };
   request.context = &make;
   return allocate_watched(request);
-}
-
-inline cudaStream_t or_default(cudaStream_t named, bool is_per_thread) {
-  return named ? named : is_per_thread ? cudaStreamPerThread : cudaStreamLegacy;
 }
 
 /// The stream that a call names last, or else the default one.
@@ -5145,26 +5163,13 @@ inline void adjust_answer(std::size_t* free_bytes, std::size_t*) {
 template <class... Others>
 void adjust_answer(Others...) {}
 
-/// The stream that a call has created or waited for; null for the whole device.
-template <call_role Role, class First = int, class... Rest>
-cudaStream_t stream_concerned([[maybe_unused]] bool is_per_thread, [[maybe_unused]] First first = {},
-                              Rest...) {
-  if constexpr (Role == call_role::stream_creation) {
-    return *first;
-  } else if constexpr (Role == call_role::device_wait) {
-    return nullptr;
-  } else {
-    return or_default(first, is_per_thread);
-  }
-}
-
 /// Findings are about earlier work, so they come before the call's own failure.
 CUGUARD_DETAIL_OUT_OF_LINE inline void after_sanitized_call(call_role role, on_error action) {
-  if (is_allocation(role) || role == call_role::graph_launch) {
-    const sanitizer_scope scope;
-    if (scope.is_on() && is_allocation(role)) locked_state()->action_at_exit = action;
-    if (scope.is_on() && !is_allocation(role))
-      locked_state()->limit(sanitizer_limit::capture, "cudaGraphLaunch");
+  if (const sanitizer_scope scope; scope.is_on()) {
+    const locked_state state;
+    if (is_allocation(role)) state->action_at_exit = action;
+    if (role == call_role::graph_launch) state->limit(sanitizer_limit::capture, "cudaGraphLaunch");
+    if (loses_result(role)) judge_held_scans(*state);
   }
   const bool may_throw = action != on_error::throw_failure || loses_result(role);
   // A free is often in a destructor, so an exception waits for the next copy, wait or launch.
@@ -5187,16 +5192,15 @@ struct sanitized_call {
     call_outcome outcome{};
     if constexpr (is_allocation(Role) || is_transfer(Role) || Role == call_role::deallocation) {
       outcome = make_sanitized_call<Role>(name, __builtin_return_address(0), is_twin, real, arguments...);
-    } else if constexpr (Role == call_role::stream_creation || Role == call_role::stream_destruction ||
-                         Role == call_role::device_wait || Role == call_role::stream_wait ||
-                         Role == call_role::stream_query) {
+    } else if constexpr (concerns_order(Role)) {
       const u64 ticket = latest_ticket();
       outcome.status = real(arguments...);
-      if constexpr (Role == call_role::stream_creation) {
-        if (outcome.status == cudaSuccess) renew_blocked_stream(real, arguments...);
-      }
       if (outcome.status == cudaSuccess)
-        note_stream(Role, stream_concerned<Role>(is_twin, arguments...), ticket);
+        note_order({name, Role, nullptr, sizeof...(Parameters), {argument_of(arguments)...}}, is_twin,
+                   ticket);
+    } else if constexpr (Role == call_role::capture_start) {
+      const held_mutex gate(capture_gate());
+      outcome.status = real(arguments...);
     } else {
       outcome.status = real(arguments...);
       if (outcome.status == cudaSuccess) adjust_answer(arguments...);

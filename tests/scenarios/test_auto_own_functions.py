@@ -111,6 +111,15 @@ class FilesThatMustStillBuild(unittest.TestCase):
             with self.subTest(head, flags=flags):
                 self.assert_runs("g++", head + "int main() { return cudaFree(nullptr); }\n", *flags)
 
+    def test_with_the_pointers_of_a_loader_named_after_the_functions(self):
+        text = (
+            "static int loaded(void*) { return 7; }\n"
+            "int (*cudaFree)(void*) = loaded;\n"
+            "int main() { return cudaFree(nullptr) - 7; }\n"
+        )
+        for compiler in filter(shutil.which, ("g++", "clang++-19")):
+            self.assert_runs(compiler, text, "-includecuguard/auto.hpp")
+
     @needs_clang
     def test_with_a_mock_that_has_an_asm_label(self):
         text = (

@@ -21,7 +21,7 @@
 // The symbol that a function's definition has been given, by a declaration whose type -flto does not compare.
 #define CUGUARD_DETAIL_DECLARE_SYMBOL(hook) unsigned hook##_symbol(...) __asm__(#hook);
 #define CUGUARD_DETAIL_SYMBOL_ROW(family, function, twin, ...) \
-  CUGUARD_DETAIL_DECLARE_SYMBOL(family##_##function) \
+  CUGUARD_DETAIL_DECLARE_SYMBOL(family##_##function)           \
   CUGUARD_DETAIL_IF_TWIN##twin(CUGUARD_DETAIL_DECLARE_SYMBOL(family##_##function##twin))
 #define CUGUARD_DETAIL_KEEP(symbol) __asm__("" : : "X"(symbol));
 #define CUGUARD_DETAIL_KEEP_ROW(family, function, twin, ...) \
@@ -117,6 +117,8 @@ struct cuguard_end_of_file<CuguardSteps, true> {
   }
 };
 
-inline __attribute__((__unused__)) void cuguard_await_end_of_file() { cuguard_end_of_file<64>::cuguard_step(); }
+inline __attribute__((__unused__)) void cuguard_await_end_of_file() {
+  cuguard_end_of_file<64>::cuguard_step();
+}
 
 }  // namespace
