@@ -3323,13 +3323,14 @@ inline bool judge_job(sanitizer_state& state, const scan_job& job) {
   for (buffer_facts& buffer : scan.buffers) {
     if (job.subject.site && is_from_transfer(state, job, buffer)) buffer.is_rivals = true;
     is_alone = is_alone && !buffer.is_rivals && !buffer.rival.is_unfinished;
+    // A cause comes before its effects.
+    if (!job.subject.site || buffer.after.zone_sum != 0) judge_held_scans(state);
     const std::size_t count = state.findings.size();
     judge_memory(scan, buffer, buffer.region.allocated->has_overrun, state.findings);
     if (state.findings.size() > count && state.findings[count].item.id() == ids::memory_overrun)
       buffer.region.allocated->has_overrun = true;
   }
   if (job.subject.purpose != scan_purpose::launch) {
-    judge_held_scans(state);
     if (!state.nan_history.has_reported) judge_copied_values(scan, scan.buffers[0], state.findings);
     return is_alone;
   }

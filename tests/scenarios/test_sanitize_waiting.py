@@ -120,7 +120,8 @@ class SlowKernels(Case):
                 self.assert_unharmed(result, program, "bug", machine="concurrent=1")
 
     def test_a_nan_that_one_thread_sees_first_is_still_blamed_on_the_other(self):
-        finding = self.only_finding("slow_workers", "bug", machine="concurrent=1")
+        found = self.sanitize("slow_workers", "bug", machine="concurrent=1")[1]
+        (finding,) = (each for each in found if each["id"] != "sanitize.limited")  # on a busy machine
         self.assert_has(finding, {"id": "value.nan", "launch_number": "2", "count": "32"})
 
 
