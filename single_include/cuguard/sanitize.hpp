@@ -1345,6 +1345,7 @@ enum class sanitizer_limit : unsigned char {
   busy,
   crowded,
   waiting,
+  beside_copy,
   managed,
   exclusive,
   other_context,
@@ -1375,6 +1376,7 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
        "if no kernel waits, run with CUDA_LAUNCH_BLOCKING=1"},
       {"a launch that did not end in time and may be waiting for later work, or what is queued behind it",
        "if it is only slow, run with CUDA_LAUNCH_BLOCKING=1"},
+      {"the part of a launch's buffer that a copy in another stream may be writing meanwhile", nullptr},
       {"managed memory that is over 1 GiB, attached to the host, or on a GPU without concurrent access",
        "allocate it with cudaMalloc for this run"},
       {"the ends and the unwritten parts of buffers beside managed memory, on a GPU without concurrent "
@@ -2428,7 +2430,7 @@ class patience_record {
   long hasty_waits_ = 0;  ///< that are left, if positive
 };
 
-/// Held while a guarded call begins a capture.
+/// Held while a guarded call may put a stream into a capture.
 inline plain_mutex& capture_gate() {
   static plain_mutex gate;
   return gate;
@@ -2757,14 +2759,17 @@ inline int make_workspace(int ordinal, scan_answer* answer, u64 hardware_queues,
   int status = clear_if_failed(cudaHostRegister(answer, sizeof *answer, cudaHostRegisterMapped));
   const bool is_registered = status == 0;
   if (status == 0) status = clear_if_failed(cudaHostGetDevicePointer(&mapped, answer, 0));
-  if (status == 0)
-    status =
-        clear_if_failed(cudaStreamCreateWithPriority(&made.stream, cudaStreamNonBlocking, highest_priority));
-  // A whole round of the queues, so that the program's streams get those that they would have had.
-  for (u64 count = 1; status == 0 && count < hardware_queues && count < 32; ++count) {
+  // Streams take the hardware queues in turn. After a whole round the program's get those that they would
+  // have had, and share ours only from the last of their own round on.
+  const u64 round = hardware_queues < 1 ? 1 : hardware_queues < 32 ? hardware_queues : 32;
+  for (u64 place = 1; status == 0 && place <= round; ++place) {
     cudaStream_t spare = nullptr;
-    if (succeeded(cudaStreamCreateWithFlags(&spare, cudaStreamNonBlocking)))
+    if (!made.stream && place + 1 >= round) {
+      status = clear_if_failed(
+          cudaStreamCreateWithPriority(&made.stream, cudaStreamNonBlocking, highest_priority));
+    } else if (succeeded(cudaStreamCreateWithFlags(&spare, cudaStreamNonBlocking))) {
       clear_if_failed(cudaStreamDestroy(spare));
+    }
   }
   // A memset might be a kernel, which needs room.
   static_assert(sizeof(scan_scratch) <= sizeof *answer);
@@ -3321,7 +3326,10 @@ inline bool judge_job(sanitizer_state& state, const scan_job& job) {
     scan.buffers.push_back(facts_of(state, job.subject, each, judged));
   bool is_alone = true;
   for (buffer_facts& buffer : scan.buffers) {
-    if (job.subject.site && is_from_transfer(state, job, buffer)) buffer.is_rivals = true;
+    if (job.subject.site && is_from_transfer(state, job, buffer)) {
+      buffer.is_rivals = true;
+      state.limit(sanitizer_limit::beside_copy, job.subject.site->in_words());
+    }
     is_alone = is_alone && !buffer.is_rivals && !buffer.rival.is_unfinished;
     // A cause comes before its effects.
     if (!job.subject.site || buffer.after.zone_sum != 0) judge_held_scans(state);
@@ -3709,6 +3717,9 @@ void for_each_awaited_key(sanitizer_state& state, const Visit& visit) {
     if (each.job) visit(each.stream);
   }
   for (device_scanner* each = state.scanners; each; each = each->next) each->registers.for_each_stream(visit);
+  for (transfer_record& each : state.transfers) {
+    if (each.ended > state.tickets) visit(each.stream);
+  }
   for (order_link& each : state.links) visit(each.from), visit(each.to);
 }
 
@@ -3831,11 +3842,10 @@ class stream_turn : uncopyable {
     return status == 0 && is_gpu_work ? await_implicit_order() : status;
   }
 
-  bool follows_owed_scan() const {
+  bool is_beside_owed_scan() const {
     const locked_state state;
     bool is_owed = false;
-    for (const open_work& each : state->open)
-      is_owed = is_owed || (each.job && each.stream == state->open[slot_].stream);
+    for (const open_work& each : state->open) is_owed = is_owed || (each.job && each.scanner == scanner_);
     return is_owed;
   }
 
@@ -4858,7 +4868,7 @@ class watched_launch : uncopyable {
     if (!scanner_) return;
     if (is_pinned_) {
       scan_beforehand();
-    } else if (turn_.follows_owed_scan()) {
+    } else if (turn_.is_beside_owed_scan()) {
       const bool has_caught_up = catch_up(*scanner_, stream_) == 0;
       write_off_rivals(*locked_state(), job_, has_caught_up);
     }
@@ -5021,22 +5031,25 @@ constexpr bool concerns_order(call_role role) {
          role == call_role::stream_destruction;
 }
 
-inline u64 latest_ticket() {
+/// Each such call has its own, so that it is known which of two came first.
+inline u64 new_ticket() {
   const sanitizer_scope scope;
-  return scope.is_on() ? locked_state()->tickets : 0;
+  return scope.is_on() ? ++locked_state()->tickets : 0;
 }
 
-/// After such a call has succeeded. `ticket` was the latest before it.
+/// After such a call has succeeded. `ticket` was drawn before it.
 inline void note_order(const call_record& call, bool is_per_thread, u64 ticket) {
   const sanitizer_scope scope;
   if (!scope.is_on()) return;
   const last_error_keeper kept;
   const int device = current_ordinal();
   const auto event = [&](int index) { return number_of(call.arguments[index].address()); };
-  const auto stream = [&](int index) {
-    return stream_key(or_default(static_cast<cudaStream_t>(call.arguments[index].address()), is_per_thread),
-                      device);
+  const auto handle = [&](int index) {
+    return or_default(static_cast<cudaStream_t>(call.arguments[index].address()), is_per_thread);
   };
+  const auto stream = [&](int index) { return stream_key(handle(index), device); };
+  // Under capture a record or a wait orders only the graph's nodes.
+  const auto is_running = [&](int index) { return state_of_stream(handle(index)) == stream_state::running; };
   switch (call.role) {
     case call_role::device_wait:
       return note_wait({device, 0, ticket});
@@ -5047,19 +5060,21 @@ inline void note_order(const call_record& call, bool is_per_thread, u64 ticket) 
     case call_role::event_query:
       return note_wait({device, event(0), ticket});
     case call_role::event_record: {
+      const bool is_real = is_running(1);
       const locked_state state;
       for (order_link& each : state->links) each = each.to == event(0) ? order_link{} : each;
-      return add_link(*state, {stream(1), event(0), ticket});
+      if (is_real) add_link(*state, {stream(1), event(0), ticket});
+      return;
     }
     case call_role::stream_destruction: {
       // A later stream may get the same handle. No handle is odd.
       const u64 gone = stream(0);
-      const locked_state state;
-      const u64 orphan = scrambled(++state->tickets) | 1;
-      return for_each_awaited_key(*state, [&](u64& key) { key = key == gone ? orphan : key; });
+      const u64 orphan = scrambled(ticket) | 1;
+      return for_each_awaited_key(*locked_state(), [&](u64& key) { key = key == gone ? orphan : key; });
     }
     default:
-      if (contains(call.name, "StreamWaitEvent")) add_link(*locked_state(), {event(1), stream(0), ticket});
+      if (contains(call.name, "StreamWaitEvent") && is_running(0))
+        add_link(*locked_state(), {event(1), stream(0), ticket});
   }
 }
 
@@ -5170,7 +5185,7 @@ CUGUARD_DETAIL_OUT_OF_LINE inline void after_sanitized_call(call_role role, on_e
     const locked_state state;
     if (is_allocation(role)) state->action_at_exit = action;
     if (role == call_role::graph_launch) state->limit(sanitizer_limit::capture, "cudaGraphLaunch");
-    if (loses_result(role)) judge_held_scans(*state);
+    if (loses_result(role) || concerns_order(role)) judge_held_scans(*state);
   }
   const bool may_throw = action != on_error::throw_failure || loses_result(role);
   // A free is often in a destructor, so an exception waits for the next copy, wait or launch.
@@ -5194,8 +5209,10 @@ struct sanitized_call {
     if constexpr (is_allocation(Role) || is_transfer(Role) || Role == call_role::deallocation) {
       outcome = make_sanitized_call<Role>(name, __builtin_return_address(0), is_twin, real, arguments...);
     } else if constexpr (concerns_order(Role)) {
-      const u64 ticket = latest_ticket();
-      outcome.status = real(arguments...);
+      const u64 ticket = new_ticket();
+      // cudaStreamWaitEvent can draw a stream into a capture.
+      constexpr bool may_capture = Role == call_role::other_wait && sizeof...(Parameters) == 3;
+      outcome.status = may_capture ? (held_mutex(capture_gate()), real(arguments...)) : real(arguments...);
       if (outcome.status == cudaSuccess)
         note_order({name, Role, nullptr, sizeof...(Parameters), {argument_of(arguments)...}}, is_twin,
                    ticket);

@@ -186,3 +186,45 @@ PROGRAM(slow_beside_capture) {
   capturing.join();
   show(x);
 }
+
+// The event is recorded before its stream is put behind the slow kernel, so it says nothing of that.
+PROGRAM(slow_after_event) {
+  volatile int* flags[] = {host_flag(), host_flag()};
+  float* x = upload(radicands<float>(bug));
+  float* y = upload(ramp<float>(1));
+  cudaStream_t streams[] = {new_stream(), new_stream()};
+  cudaEvent_t events[2] = {};
+  root_when_released<<<blocks, threads, 0, streams[0]>>>(flags[0], x);
+  meet<<<1, 1, 0, streams[1]>>>(nullptr, flags[1], y);
+  for (int i = 0; i < 2; ++i) {
+    cudaEventCreate(events + i);
+    cudaEventRecord(events[i], streams[i]);
+  }
+  cudaStreamWaitEvent(streams[1], events[0]);
+  *flags[1] = 1;
+  cudaEventSynchronize(events[1]);
+  *flags[0] = 1;
+  cudaDeviceSynchronize();
+  show(x);
+}
+
+// An event orders the two streams only inside a graph.
+PROGRAM(slow_before_capture) {
+  volatile int* flag = host_flag();
+  float* x = upload(radicands<float>(bug));
+  cudaStream_t streams[] = {new_stream(), new_stream()};
+  cudaEvent_t event = nullptr;
+  cudaGraph_t graph = nullptr;
+  cudaEventCreate(&event);
+  root_when_released<<<blocks, threads, 0, streams[0]>>>(flag, x);
+  cudaStreamBeginCapture(streams[0], cudaStreamCaptureModeGlobal);
+  for (int i = 0; i < 2; ++i) {
+    cudaEventRecord(event, streams[i]);
+    cudaStreamWaitEvent(streams[1 - i], event);
+  }
+  cudaStreamEndCapture(streams[0], &graph);
+  cudaStreamSynchronize(streams[1]);
+  *flag = 1;
+  cudaDeviceSynchronize();
+  show(x);
+}

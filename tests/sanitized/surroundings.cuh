@@ -167,3 +167,34 @@ PROGRAM(beside_managed) {
   cudaFree(x);
   std::printf("%ld launches\n", sim::count("launches"));
 }
+
+__global__ void root_in_strides(float* x, int n) {
+  for (int i = this_index(); i < n; i += static_cast<int>(blockDim.x)) x[i] = sqrtf(x[i]);
+}
+
+// The NaN lies beyond the grid, in a part that another stream has uploaded. An event orders the two.
+PROGRAM(after_upload) {
+  float* x = upload(ramp<float>(1, 1024));
+  const std::vector<float> values = radicands<float>(bug);
+  cudaStream_t copies = new_stream();
+  cudaStream_t work = new_stream();
+  cudaEvent_t uploaded = nullptr;
+  cudaEventCreate(&uploaded);
+  cudaMemcpyAsync(x + 512, values.data(), bytes_of<float>(count), cudaMemcpyHostToDevice, copies);
+  cudaEventRecord(uploaded, copies);
+  cudaStreamWaitEvent(work, uploaded);
+  root_in_strides<<<1, 32, 0, work>>>(x, 1000);
+  cudaDeviceSynchronize();
+  show(x, 1024);
+}
+
+// It polls for the end of a launch that had half of a buffer, and then leaves with no exit handler.
+PROGRAM(polled) {
+  float* x = put(upload(ramp<float>(1, 2 * count)), radicands<float>(bug));
+  root<<<blocks, threads>>>(x, x, count);
+  while (cudaStreamQuery(nullptr) == cudaErrorNotReady) {
+  }
+  std::puts("ended");
+  std::fflush(stdout);
+  std::_Exit(0);
+}

@@ -68,6 +68,8 @@ NANS = {
     "two_gpus": ("root<float>", MADE),
     "markers": ("root<float>", {"first_index": "17", "count": "1"}),
     "after_reset": ("root<float>", MADE),
+    "after_upload": ("root_in_strides", {"first_index": "529", "origin": "made here"}),
+    "polled": ("root<float>", MADE),
     "pending_error": ("root<float>", MADE),
 }
 OVERRUNS = {

@@ -27,7 +27,15 @@ WAITING = [
     "unseen_streams",
     "behind_host_function",
 ]
-SLOW = ["slow_kernel", "slow_until_copy", "slow_then_more", "slow_in_blocking_stream", "slow_behind_event"]
+SLOW = [
+    "slow_kernel",
+    "slow_until_copy",
+    "slow_then_more",
+    "slow_in_blocking_stream",
+    "slow_behind_event",
+    "slow_after_event",
+    "slow_before_capture",
+]
 SLOW_AND_INNOCENT = ["slow_before_table", "slow_beside_upload", "slow_beside_capture"]
 NEED_TWO_QUEUES = ["waited_once", "few_registers_until_event"]  # also without the sanitizer
 WITH_WAITS = [
@@ -116,7 +124,8 @@ class SlowKernels(Case):
         for program in SLOW_AND_INNOCENT:
             with self.subTest(program):
                 result, found = self.sanitize(program, "bug", machine="concurrent=1")
-                self.assertEqual(found, [])
+                notes = ["sanitize.limited"] if program == "slow_beside_upload" else []
+                self.assertIn([each["id"] for each in found], ([], notes))  # if the copy came in time
                 self.assert_unharmed(result, program, "bug", machine="concurrent=1")
 
     def test_a_nan_that_one_thread_sees_first_is_still_blamed_on_the_other(self):

@@ -115,6 +115,7 @@ enum class sanitizer_limit : unsigned char {
   busy,
   crowded,
   waiting,
+  beside_copy,
   managed,
   exclusive,
   other_context,
@@ -145,6 +146,7 @@ inline finding& add_limit(sanitizer_limit limit, const std::string& example, pla
        "if no kernel waits, run with CUDA_LAUNCH_BLOCKING=1"},
       {"a launch that did not end in time and may be waiting for later work, or what is queued behind it",
        "if it is only slow, run with CUDA_LAUNCH_BLOCKING=1"},
+      {"the part of a launch's buffer that a copy in another stream may be writing meanwhile", nullptr},
       {"managed memory that is over 1 GiB, attached to the host, or on a GPU without concurrent access",
        "allocate it with cudaMalloc for this run"},
       {"the ends and the unwritten parts of buffers beside managed memory, on a GPU without concurrent "

@@ -121,14 +121,17 @@ inline int make_workspace(int ordinal, scan_answer* answer, u64 hardware_queues,
   int status = clear_if_failed(cudaHostRegister(answer, sizeof *answer, cudaHostRegisterMapped));
   const bool is_registered = status == 0;
   if (status == 0) status = clear_if_failed(cudaHostGetDevicePointer(&mapped, answer, 0));
-  if (status == 0)
-    status =
-        clear_if_failed(cudaStreamCreateWithPriority(&made.stream, cudaStreamNonBlocking, highest_priority));
-  // A whole round of the queues, so that the program's streams get those that they would have had.
-  for (u64 count = 1; status == 0 && count < hardware_queues && count < 32; ++count) {
+  // Streams take the hardware queues in turn. After a whole round the program's get those that they would
+  // have had, and share ours only from the last of their own round on.
+  const u64 round = hardware_queues < 1 ? 1 : hardware_queues < 32 ? hardware_queues : 32;
+  for (u64 place = 1; status == 0 && place <= round; ++place) {
     cudaStream_t spare = nullptr;
-    if (succeeded(cudaStreamCreateWithFlags(&spare, cudaStreamNonBlocking)))
+    if (!made.stream && place + 1 >= round) {
+      status = clear_if_failed(
+          cudaStreamCreateWithPriority(&made.stream, cudaStreamNonBlocking, highest_priority));
+    } else if (succeeded(cudaStreamCreateWithFlags(&spare, cudaStreamNonBlocking))) {
       clear_if_failed(cudaStreamDestroy(spare));
+    }
   }
   // A memset might be a kernel, which needs room.
   static_assert(sizeof(scan_scratch) <= sizeof *answer);

@@ -114,7 +114,7 @@ CUGUARD_DETAIL_OUT_OF_LINE inline void after_sanitized_call(call_role role, on_e
     const locked_state state;
     if (is_allocation(role)) state->action_at_exit = action;
     if (role == call_role::graph_launch) state->limit(sanitizer_limit::capture, "cudaGraphLaunch");
-    if (loses_result(role)) judge_held_scans(*state);
+    if (loses_result(role) || concerns_order(role)) judge_held_scans(*state);
   }
   const bool may_throw = action != on_error::throw_failure || loses_result(role);
   // A free is often in a destructor, so an exception waits for the next copy, wait or launch.
@@ -138,8 +138,10 @@ struct sanitized_call {
     if constexpr (is_allocation(Role) || is_transfer(Role) || Role == call_role::deallocation) {
       outcome = make_sanitized_call<Role>(name, __builtin_return_address(0), is_twin, real, arguments...);
     } else if constexpr (concerns_order(Role)) {
-      const u64 ticket = latest_ticket();
-      outcome.status = real(arguments...);
+      const u64 ticket = new_ticket();
+      // cudaStreamWaitEvent can draw a stream into a capture.
+      constexpr bool may_capture = Role == call_role::other_wait && sizeof...(Parameters) == 3;
+      outcome.status = may_capture ? (held_mutex(capture_gate()), real(arguments...)) : real(arguments...);
       if (outcome.status == cudaSuccess)
         note_order({name, Role, nullptr, sizeof...(Parameters), {argument_of(arguments)...}}, is_twin,
                    ticket);

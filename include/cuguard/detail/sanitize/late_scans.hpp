@@ -89,6 +89,9 @@ void for_each_awaited_key(sanitizer_state& state, const Visit& visit) {
     if (each.job) visit(each.stream);
   }
   for (device_scanner* each = state.scanners; each; each = each->next) each->registers.for_each_stream(visit);
+  for (transfer_record& each : state.transfers) {
+    if (each.ended > state.tickets) visit(each.stream);
+  }
   for (order_link& each : state.links) visit(each.from), visit(each.to);
 }
 

@@ -34,7 +34,7 @@ class watched_launch : uncopyable {
     if (!scanner_) return;
     if (is_pinned_) {
       scan_beforehand();
-    } else if (turn_.follows_owed_scan()) {
+    } else if (turn_.is_beside_owed_scan()) {
       const bool has_caught_up = catch_up(*scanner_, stream_) == 0;
       write_off_rivals(*locked_state(), job_, has_caught_up);
     }

@@ -14,22 +14,25 @@ constexpr bool concerns_order(call_role role) {
          role == call_role::stream_destruction;
 }
 
-inline u64 latest_ticket() {
+/// Each such call has its own, so that it is known which of two came first.
+inline u64 new_ticket() {
   const sanitizer_scope scope;
-  return scope.is_on() ? locked_state()->tickets : 0;
+  return scope.is_on() ? ++locked_state()->tickets : 0;
 }
 
-/// After such a call has succeeded. `ticket` was the latest before it.
+/// After such a call has succeeded. `ticket` was drawn before it.
 inline void note_order(const call_record& call, bool is_per_thread, u64 ticket) {
   const sanitizer_scope scope;
   if (!scope.is_on()) return;
   const last_error_keeper kept;
   const int device = current_ordinal();
   const auto event = [&](int index) { return number_of(call.arguments[index].address()); };
-  const auto stream = [&](int index) {
-    return stream_key(or_default(static_cast<cudaStream_t>(call.arguments[index].address()), is_per_thread),
-                      device);
+  const auto handle = [&](int index) {
+    return or_default(static_cast<cudaStream_t>(call.arguments[index].address()), is_per_thread);
   };
+  const auto stream = [&](int index) { return stream_key(handle(index), device); };
+  // Under capture a record or a wait orders only the graph's nodes.
+  const auto is_running = [&](int index) { return state_of_stream(handle(index)) == stream_state::running; };
   switch (call.role) {
     case call_role::device_wait:
       return note_wait({device, 0, ticket});
@@ -40,19 +43,21 @@ inline void note_order(const call_record& call, bool is_per_thread, u64 ticket) 
     case call_role::event_query:
       return note_wait({device, event(0), ticket});
     case call_role::event_record: {
+      const bool is_real = is_running(1);
       const locked_state state;
       for (order_link& each : state->links) each = each.to == event(0) ? order_link{} : each;
-      return add_link(*state, {stream(1), event(0), ticket});
+      if (is_real) add_link(*state, {stream(1), event(0), ticket});
+      return;
     }
     case call_role::stream_destruction: {
       // A later stream may get the same handle. No handle is odd.
       const u64 gone = stream(0);
-      const locked_state state;
-      const u64 orphan = scrambled(++state->tickets) | 1;
-      return for_each_awaited_key(*state, [&](u64& key) { key = key == gone ? orphan : key; });
+      const u64 orphan = scrambled(ticket) | 1;
+      return for_each_awaited_key(*locked_state(), [&](u64& key) { key = key == gone ? orphan : key; });
     }
     default:
-      if (contains(call.name, "StreamWaitEvent")) add_link(*locked_state(), {event(1), stream(0), ticket});
+      if (contains(call.name, "StreamWaitEvent") && is_running(0))
+        add_link(*locked_state(), {event(1), stream(0), ticket});
   }
 }
 

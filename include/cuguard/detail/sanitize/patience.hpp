@@ -68,7 +68,7 @@ class patience_record {
   long hasty_waits_ = 0;  ///< that are left, if positive
 };
 
-/// Held while a guarded call begins a capture.
+/// Held while a guarded call may put a stream into a capture.
 inline plain_mutex& capture_gate() {
   static plain_mutex gate;
   return gate;

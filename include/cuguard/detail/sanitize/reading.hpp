@@ -137,7 +137,10 @@ inline bool judge_job(sanitizer_state& state, const scan_job& job) {
     scan.buffers.push_back(facts_of(state, job.subject, each, judged));
   bool is_alone = true;
   for (buffer_facts& buffer : scan.buffers) {
-    if (job.subject.site && is_from_transfer(state, job, buffer)) buffer.is_rivals = true;
+    if (job.subject.site && is_from_transfer(state, job, buffer)) {
+      buffer.is_rivals = true;
+      state.limit(sanitizer_limit::beside_copy, job.subject.site->in_words());
+    }
     is_alone = is_alone && !buffer.is_rivals && !buffer.rival.is_unfinished;
     // A cause comes before its effects.
     if (!job.subject.site || buffer.after.zone_sum != 0) judge_held_scans(state);

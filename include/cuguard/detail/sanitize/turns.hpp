@@ -89,11 +89,10 @@ class stream_turn : uncopyable {
     return status == 0 && is_gpu_work ? await_implicit_order() : status;
   }
 
-  bool follows_owed_scan() const {
+  bool is_beside_owed_scan() const {
     const locked_state state;
     bool is_owed = false;
-    for (const open_work& each : state->open)
-      is_owed = is_owed || (each.job && each.stream == state->open[slot_].stream);
+    for (const open_work& each : state->open) is_owed = is_owed || (each.job && each.scanner == scanner_);
     return is_owed;
   }
 
