@@ -97,7 +97,7 @@ CUGUARD_DETAIL_COMMON_NAMES(CUGUARD_DETAIL_SAVE_MACRO)
 #define CUGUARD_DETAIL_SINGLE_DETAIL_FACTS_SCAN_HPP
 
 // ---- detail/facts/scan.hpp ----
-// What the sanitizer's scan kernel is asked, and what it answers. The host and the GPU share these layouts.
+// What the sanitizer's scan kernel is asked, and what it answers.
 
 #include "check.hpp"
 
@@ -720,7 +720,7 @@ CUGUARD_DETAIL_HOOK_VARIABLES(__cudaRegisterManagedVar,
 #define CUGUARD_DETAIL_SINGLE_DETAIL_FACTS_SCAN_HPP
 
 // ---- detail/facts/scan.hpp ----
-// What the sanitizer's scan kernel is asked, and what it answers. The host and the GPU share these layouts.
+// What the sanitizer's scan kernel is asked, and what it answers.
 
 #include "check.hpp"
 
@@ -3248,11 +3248,12 @@ inline u64 first_of_interest(const scan_subject& subject, const scanned_region& 
   return events != 0 ? found.region.base + found.region.size - 1 - found.region.address : 0;
 }
 
-/// Launches and copies show, one by one, where the buffers in an allocation end.
-inline void find_extent(const sanitizer_state& state, buffer_facts& buffer) {
+/// Launches and copies show, one by one, where the buffers in an allocation end. Returns the buffer's; null
+/// if that has gone.
+inline const allocation* find_extent(const sanitizer_state& state, buffer_facts& buffer) {
   scan_region& region = buffer.region;
   const allocation* const home = state.allocations.find(region.base);
-  if (!home || home->serial != region.serial) return;
+  if (!home || home->serial != region.serial) return nullptr;
   const u64 offset = region.address - region.base;
   buffer.is_carved = home->is_carved;
   for (std::size_t i = home->start_after(offset);
@@ -3262,6 +3263,7 @@ inline void find_extent(const sanitizer_state& state, buffer_facts& buffer) {
   for (const u64 start : home->copied_starts) {
     if (start > offset && start - offset < buffer.next_copy) buffer.next_copy = start - offset;
   }
+  return home;
 }
 
 inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& subject,
@@ -3274,10 +3276,9 @@ inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& s
   for (const source_place* each = found.region.allocated; each && buffer.lineage.size() < 8;
        each = each->copied_from)
     buffer.lineage.push_back(each);
-  find_extent(state, buffer);
+  const allocation* const home = find_extent(state, buffer);
+  if (!home) return buffer;
   const scan_region& region = buffer.region;
-  const allocation* const home = state.allocations.find(region.base);
-  if (!home || home->serial != region.serial) return buffer;
   const u64 offset = region.address - region.base;
   const u64 place = first_of_interest(subject, buffer);
   const buffer_start* const own = home->start_of(offset);
@@ -3601,8 +3602,9 @@ inline int conclude(device_scanner& scanner, scan_job& job) {
   bool has_inputs = false;
   u64 hash = job.key;
   for (const scanned_region& each : job.found) {
-    events |= events_of(job.subject, each);
-    hash = scrambled(hash ^ events_of(job.subject, each));
+    const unsigned own = events_of(job.subject, each);
+    events |= own;
+    hash = scrambled(hash ^ own);
     has_inputs = has_inputs || each.region.time == scan_time::on_demand;
   }
   u64& judged = sanitizer().judged[hash % (sizeof sanitizer().judged / sizeof hash)];
@@ -3767,6 +3769,11 @@ inline bool is_blocking(cudaStream_t stream) {
   return !succeeded(cudaStreamGetFlags(stream, &flags)) || flags != cudaStreamNonBlocking;
 }
 
+/// For a call that may name no stream, or come with another device current.
+inline bool can_await(const device_scanner& scanner, cudaStream_t stream) {
+  return stream && scanner.ordinal == current_ordinal() && state_of_stream(stream) == stream_state::running;
+}
+
 /// Waits for what is in the stream, and makes the scan that is owed there. Returns the runtime's last answer.
 inline int catch_up(device_scanner& scanner, cudaStream_t stream) {
   const u64 key = stream_key(stream, scanner.ordinal);
@@ -3789,7 +3796,6 @@ inline void make_way_for_change(u64 address, cudaStream_t stream, bool is_free =
   const auto is_changed = [&](const scan_region& owed) {
     return address - owed.base < owed.size && (is_free || owed.time != scan_time::never);
   };
-  const last_error_keeper kept;
   device_scanner* scanner = nullptr;
   {
     const locked_state state;
@@ -3800,8 +3806,8 @@ inline void make_way_for_change(u64 address, cudaStream_t stream, bool is_free =
     }
   }
   if (!scanner) return;
-  if (stream && scanner->ordinal == current_ordinal() && state_of_stream(stream) == stream_state::running)
-    catch_up(*scanner, stream);
+  const last_error_keeper kept;
+  if (can_await(*scanner, stream)) catch_up(*scanner, stream);
   write_off_if(*locked_state(), is_changed);
 }
 
@@ -4345,11 +4351,12 @@ class watched_copy {
     if (!source_ && awaited_ == 0) return;
     const sanitizer_scope scope;
     const last_error_keeper kept;
-    if (status == cudaSuccess && awaited_ != 0)
-      note_wait({current_ordinal(), stream_key(stream_, current_ordinal()), awaited_});
-    if (!source_) return;
-    if (status == cudaSuccess && awaited_ != 0) scan_once(job_, scan_purpose::copy, source_->device, nullptr);
-    locked_state(), --source_->pins;
+    if (status == cudaSuccess && awaited_ != 0) {
+      const int device = current_ordinal();
+      note_wait({device, stream_key(stream_, device), awaited_});
+      if (source_) scan_once(job_, scan_purpose::copy, source_->device, nullptr);
+    }
+    if (source_) locked_state(), --source_->pins;
   }
 
  private:
@@ -4478,13 +4485,13 @@ class watched_release {
   /// that.
   void await_default_stream() const {
     cudaStream_t stream = this_sanitizer_thread().default_stream;
-    const last_error_keeper kept;
     device_scanner* scanner = nullptr;
     if (const locked_state state; const allocation* known = state->allocations.find(number_of(pointer_))) {
       if (!known->is_freed && known->from != allocator::pool) scanner = &scanner_of(*state, known->device);
     }
-    if (!stream || !scanner || scanner->ordinal != current_ordinal()) return;
-    if (state_of_stream(stream) != stream_state::running) return;
+    if (!scanner) return;
+    const last_error_keeper kept;
+    if (!can_await(*scanner, stream)) return;
     scan_job job{};
     stream_turn turn(job, stream);
     turn.take(scanner, scan_purpose::release);
@@ -5204,23 +5211,25 @@ struct sanitized_call {
   cudaError_t (*real)(Parameters...);
   bool is_twin;
 
+  /// cudaStreamWaitEvent too can draw a stream into a capture.
+  __attribute__((always_inline)) cudaError_t make(Parameters... arguments) const {
+    constexpr bool may_capture =
+        Role == call_role::capture_start || (Role == call_role::other_wait && sizeof...(Parameters) == 3);
+    return may_capture ? (held_mutex(capture_gate()), real(arguments...)) : real(arguments...);
+  }
+
   __attribute__((always_inline)) cudaError_t operator()(Parameters... arguments) const {
     call_outcome outcome{};
     if constexpr (is_allocation(Role) || is_transfer(Role) || Role == call_role::deallocation) {
       outcome = make_sanitized_call<Role>(name, __builtin_return_address(0), is_twin, real, arguments...);
     } else if constexpr (concerns_order(Role)) {
       const u64 ticket = new_ticket();
-      // cudaStreamWaitEvent can draw a stream into a capture.
-      constexpr bool may_capture = Role == call_role::other_wait && sizeof...(Parameters) == 3;
-      outcome.status = may_capture ? (held_mutex(capture_gate()), real(arguments...)) : real(arguments...);
+      outcome.status = make(arguments...);
       if (outcome.status == cudaSuccess)
         note_order({name, Role, nullptr, sizeof...(Parameters), {argument_of(arguments)...}}, is_twin,
                    ticket);
-    } else if constexpr (Role == call_role::capture_start) {
-      const held_mutex gate(capture_gate());
-      outcome.status = real(arguments...);
     } else {
-      outcome.status = real(arguments...);
+      outcome.status = make(arguments...);
       if (outcome.status == cudaSuccess) adjust_answer(arguments...);
     }
     if (outcome.status == cudaSuccess) after_success<Role>(arguments...);

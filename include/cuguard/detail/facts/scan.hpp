@@ -1,4 +1,4 @@
-// What the sanitizer's scan kernel is asked, and what it answers. The host and the GPU share these layouts.
+// What the sanitizer's scan kernel is asked, and what it answers.
 #pragma once
 
 #include "../config.hpp"

@@ -112,11 +112,12 @@ class watched_copy {
     if (!source_ && awaited_ == 0) return;
     const sanitizer_scope scope;
     const last_error_keeper kept;
-    if (status == cudaSuccess && awaited_ != 0)
-      note_wait({current_ordinal(), stream_key(stream_, current_ordinal()), awaited_});
-    if (!source_) return;
-    if (status == cudaSuccess && awaited_ != 0) scan_once(job_, scan_purpose::copy, source_->device, nullptr);
-    locked_state(), --source_->pins;
+    if (status == cudaSuccess && awaited_ != 0) {
+      const int device = current_ordinal();
+      note_wait({device, stream_key(stream_, device), awaited_});
+      if (source_) scan_once(job_, scan_purpose::copy, source_->device, nullptr);
+    }
+    if (source_) locked_state(), --source_->pins;
   }
 
  private:

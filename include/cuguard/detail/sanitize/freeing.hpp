@@ -46,13 +46,13 @@ class watched_release {
   /// that.
   void await_default_stream() const {
     cudaStream_t stream = this_sanitizer_thread().default_stream;
-    const last_error_keeper kept;
     device_scanner* scanner = nullptr;
     if (const locked_state state; const allocation* known = state->allocations.find(number_of(pointer_))) {
       if (!known->is_freed && known->from != allocator::pool) scanner = &scanner_of(*state, known->device);
     }
-    if (!stream || !scanner || scanner->ordinal != current_ordinal()) return;
-    if (state_of_stream(stream) != stream_state::running) return;
+    if (!scanner) return;
+    const last_error_keeper kept;
+    if (!can_await(*scanner, stream)) return;
     scan_job job{};
     stream_turn turn(job, stream);
     turn.take(scanner, scan_purpose::release);

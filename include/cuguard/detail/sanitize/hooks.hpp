@@ -133,23 +133,25 @@ struct sanitized_call {
   cudaError_t (*real)(Parameters...);
   bool is_twin;
 
+  /// cudaStreamWaitEvent too can draw a stream into a capture.
+  __attribute__((always_inline)) cudaError_t make(Parameters... arguments) const {
+    constexpr bool may_capture =
+        Role == call_role::capture_start || (Role == call_role::other_wait && sizeof...(Parameters) == 3);
+    return may_capture ? (held_mutex(capture_gate()), real(arguments...)) : real(arguments...);
+  }
+
   __attribute__((always_inline)) cudaError_t operator()(Parameters... arguments) const {
     call_outcome outcome{};
     if constexpr (is_allocation(Role) || is_transfer(Role) || Role == call_role::deallocation) {
       outcome = make_sanitized_call<Role>(name, __builtin_return_address(0), is_twin, real, arguments...);
     } else if constexpr (concerns_order(Role)) {
       const u64 ticket = new_ticket();
-      // cudaStreamWaitEvent can draw a stream into a capture.
-      constexpr bool may_capture = Role == call_role::other_wait && sizeof...(Parameters) == 3;
-      outcome.status = may_capture ? (held_mutex(capture_gate()), real(arguments...)) : real(arguments...);
+      outcome.status = make(arguments...);
       if (outcome.status == cudaSuccess)
         note_order({name, Role, nullptr, sizeof...(Parameters), {argument_of(arguments)...}}, is_twin,
                    ticket);
-    } else if constexpr (Role == call_role::capture_start) {
-      const held_mutex gate(capture_gate());
-      outcome.status = real(arguments...);
     } else {
-      outcome.status = real(arguments...);
+      outcome.status = make(arguments...);
       if (outcome.status == cudaSuccess) adjust_answer(arguments...);
     }
     if (outcome.status == cudaSuccess) after_success<Role>(arguments...);

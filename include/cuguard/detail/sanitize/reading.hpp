@@ -59,11 +59,12 @@ inline u64 first_of_interest(const scan_subject& subject, const scanned_region& 
   return events != 0 ? found.region.base + found.region.size - 1 - found.region.address : 0;
 }
 
-/// Launches and copies show, one by one, where the buffers in an allocation end.
-inline void find_extent(const sanitizer_state& state, buffer_facts& buffer) {
+/// Launches and copies show, one by one, where the buffers in an allocation end. Returns the buffer's; null
+/// if that has gone.
+inline const allocation* find_extent(const sanitizer_state& state, buffer_facts& buffer) {
   scan_region& region = buffer.region;
   const allocation* const home = state.allocations.find(region.base);
-  if (!home || home->serial != region.serial) return;
+  if (!home || home->serial != region.serial) return nullptr;
   const u64 offset = region.address - region.base;
   buffer.is_carved = home->is_carved;
   for (std::size_t i = home->start_after(offset);
@@ -73,6 +74,7 @@ inline void find_extent(const sanitizer_state& state, buffer_facts& buffer) {
   for (const u64 start : home->copied_starts) {
     if (start > offset && start - offset < buffer.next_copy) buffer.next_copy = start - offset;
   }
+  return home;
 }
 
 inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& subject,
@@ -85,10 +87,9 @@ inline buffer_facts facts_of(const sanitizer_state& state, const scan_subject& s
   for (const source_place* each = found.region.allocated; each && buffer.lineage.size() < 8;
        each = each->copied_from)
     buffer.lineage.push_back(each);
-  find_extent(state, buffer);
+  const allocation* const home = find_extent(state, buffer);
+  if (!home) return buffer;
   const scan_region& region = buffer.region;
-  const allocation* const home = state.allocations.find(region.base);
-  if (!home || home->serial != region.serial) return buffer;
   const u64 offset = region.address - region.base;
   const u64 place = first_of_interest(subject, buffer);
   const buffer_start* const own = home->start_of(offset);

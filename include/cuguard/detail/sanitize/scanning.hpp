@@ -173,8 +173,9 @@ inline int conclude(device_scanner& scanner, scan_job& job) {
   bool has_inputs = false;
   u64 hash = job.key;
   for (const scanned_region& each : job.found) {
-    events |= events_of(job.subject, each);
-    hash = scrambled(hash ^ events_of(job.subject, each));
+    const unsigned own = events_of(job.subject, each);
+    events |= own;
+    hash = scrambled(hash ^ own);
     has_inputs = has_inputs || each.region.time == scan_time::on_demand;
   }
   u64& judged = sanitizer().judged[hash % (sizeof sanitizer().judged / sizeof hash)];

@@ -14,6 +14,11 @@ inline bool is_blocking(cudaStream_t stream) {
   return !succeeded(cudaStreamGetFlags(stream, &flags)) || flags != cudaStreamNonBlocking;
 }
 
+/// For a call that may name no stream, or come with another device current.
+inline bool can_await(const device_scanner& scanner, cudaStream_t stream) {
+  return stream && scanner.ordinal == current_ordinal() && state_of_stream(stream) == stream_state::running;
+}
+
 /// Waits for what is in the stream, and makes the scan that is owed there. Returns the runtime's last answer.
 inline int catch_up(device_scanner& scanner, cudaStream_t stream) {
   const u64 key = stream_key(stream, scanner.ordinal);
@@ -36,7 +41,6 @@ inline void make_way_for_change(u64 address, cudaStream_t stream, bool is_free =
   const auto is_changed = [&](const scan_region& owed) {
     return address - owed.base < owed.size && (is_free || owed.time != scan_time::never);
   };
-  const last_error_keeper kept;
   device_scanner* scanner = nullptr;
   {
     const locked_state state;
@@ -47,8 +51,8 @@ inline void make_way_for_change(u64 address, cudaStream_t stream, bool is_free =
     }
   }
   if (!scanner) return;
-  if (stream && scanner->ordinal == current_ordinal() && state_of_stream(stream) == stream_state::running)
-    catch_up(*scanner, stream);
+  const last_error_keeper kept;
+  if (can_await(*scanner, stream)) catch_up(*scanner, stream);
   write_off_if(*locked_state(), is_changed);
 }
 
